@@ -1,0 +1,59 @@
+/* The C API of spvopt: configure an optimizer with command-line flags, then run it on modules.
+ *
+ * The library has no global state, never prints and never exits. One thread at a time may use an
+ * optimizer; it keeps its memory between runs, so reuse it for many modules. */
+#ifndef SPVOPT_H
+#define SPVOPT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct spvopt_optimizer spvopt_optimizer;
+
+/* A SPIR-V module in the host's byte order. */
+typedef struct {
+    const uint32_t *words;
+    size_t word_count;
+} spvopt_module;
+
+/* Receives the text of --print-all and --time-report: whole lines, each ended by a newline. */
+typedef void spvopt_log_function(void *context, const char *text);
+
+/* Returns NULL when memory runs out. */
+spvopt_optimizer *spvopt_create(void);
+void spvopt_destroy(spvopt_optimizer *optimizer);
+
+/* Takes one flag as the command line spells it, such as "-O" or "--target-env=vulkan1.3". Passes
+ * run in the order in which they were added; options hold for all of them. */
+bool spvopt_add_flag(spvopt_optimizer *optimizer, const char *flag);
+
+void spvopt_set_log(spvopt_optimizer *optimizer, spvopt_log_function *log, void *context);
+
+/* Optimizes a binary module of either byte order and any alignment. The result belongs to the
+ * optimizer and lasts until its next run or its destruction. */
+bool spvopt_run(spvopt_optimizer *optimizer, const void *bytes, size_t size, spvopt_module *result);
+
+/* Why the last call on this optimizer returned false. The text has no final newline. */
+const char *spvopt_error(const spvopt_optimizer *optimizer);
+
+typedef struct {
+    const char *name;     /* "--target-env" */
+    const char *argument; /* "ENV" for --target-env=ENV; NULL if the flag takes none */
+    const char *help;     /* One or two sentences, not wrapped. */
+} spvopt_flag_info;
+
+/* Describes the flags that spvopt_add_flag takes. Returns NULL past the last one. */
+const spvopt_flag_info *spvopt_flag(size_t index);
+
+const char *spvopt_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
