@@ -1,0 +1,23 @@
+# `make -j lint`: clang-format and clang-tidy on all C code, ruff and mypy on all Python.
+
+RUFF ?= $(DEPS)/ruff/bin/ruff
+
+LINTED_FILES = $(sort $(shell find $(wildcard ir passes opt tests tools) -name '$(1)'))
+TIDY_TARGETS := $(addprefix tidy/,$(call LINTED_FILES,*.c))
+
+.PHONY: lint lint-format lint-python $(TIDY_TARGETS)
+
+lint: lint-format lint-python $(TIDY_TARGETS)
+
+lint-format:
+	@clang-format --dry-run --Werror $(call LINTED_FILES,*.[ch])
+
+lint-python:
+	@$(RUFF) format --check --quiet $(call LINTED_FILES,*.py)
+	@$(RUFF) check --quiet $(call LINTED_FILES,*.py)
+	@mypy --strict $(filter-out tests/%,$(call LINTED_FILES,*.py))
+
+# Without carets, clang does not count aloud the warnings that it hides in system headers.
+$(TIDY_TARGETS): tidy/%:
+	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+		$(if $(filter tests/%,$*),$(TEST_DEFINES))
