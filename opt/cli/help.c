@@ -1,0 +1,48 @@
+#include "opt/cli/help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "opt/spvopt.h"
+
+enum { LINE_WIDTH = 80, HELP_INDENT = 6 };
+
+static void print_wrapped(const char *text)
+{
+    int column = 0;
+    while (*text) {
+        int length = (int)strcspn(text, " ");
+        if (column > 0 && column + 1 + length > LINE_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%*s%.*s", column ? 1 : HELP_INDENT, "", length, text);
+        text += length;
+        text += strspn(text, " ");
+    }
+    putchar('\n');
+}
+
+static void print_flag(const char *name, const char *argument, const char *help)
+{
+    printf("  %s%s%s\n", name, argument ? "=" : "", argument ? argument : "");
+    print_wrapped(help);
+}
+
+void print_help(void)
+{
+    puts("Usage: spvopt [flags] [INPUT] -o OUTPUT\n"
+         "\n"
+         "Repairs and optimizes a SPIR-V binary. Flags may stand anywhere, and passes run\n"
+         "in the order given. If INPUT is - or absent, standard input is read.\n"
+         "\n"
+         "Flags:");
+    print_flag("-o OUTPUT", NULL,
+               "The file to write, or - for standard output. It may be the input, and is left as "
+               "it was if anything fails.");
+    const spvopt_flag_info *flag;
+    for (size_t index = 0; (flag = spvopt_flag(index)); index++)
+        print_flag(flag->name, flag->argument, flag->help);
+    print_flag("-h, --help", NULL, "Print this text.");
+    print_flag("--version", NULL, "Print the version.");
+}
