@@ -24,7 +24,9 @@ SPIRV_TOOLS_LIBS ?= -lSPIRV-Tools -lstdc++
 
 INCLUDES = -I. $(patsubst %,-isystem %/include,$(filter-out /usr,$(SPIRV_HEADERS) $(SPIRV_TOOLS)))
 SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -Wall -Wextra $(INCLUDES) $(CPPFLAGS)
-COMPILE = $(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP
+# Debian's libspirv.h defines this constant in every C file that includes it. Give each its own.
+UNIQUE_CONSTANT = -DkDefaultMaxIdBound=max_id_bound_$(subst -,_,$(subst .,_,$(subst /,_,$*)))
+COMPILE = $(CC) $(SOURCE_FLAGS) $(UNIQUE_CONSTANT) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(SPIRV_TOOLS_LDFLAGS)
 LIBS = $(SPIRV_TOOLS_LIBS) -lm $(LDLIBS)
 
@@ -50,6 +52,7 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all demo run-demo test check test-program clean FORCE
 .DELETE_ON_ERROR:
+.SUFFIXES:
 MAKEFLAGS += --no-print-directory
 
 all: $(CLI)
@@ -92,7 +95,7 @@ $(BUILD)/objects/tests/%.o: tests/%.c $(BUILD)/compiler.settings $(BUILD)/tests.
 	@mkdir -p $(@D)
 	$(COMPILE) $(TEST_DEFINES) -O1 -fno-lto -c -o $@ $<
 
-$(BUILD)/grammar_tables.o: $(BUILD)/grammar_tables.c
+$(BUILD)/grammar_tables.o: $(BUILD)/%.o: $(BUILD)/%.c
 	$(COMPILE) -c -o $@ $<
 
 $(BUILD)/grammar_tables.c: tools/generate_grammar.py ir/effects.txt \
