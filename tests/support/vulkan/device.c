@@ -4,6 +4,12 @@
 
 #include "tests/support/text.h"
 
+/* LeakSanitizer calls this: lavapipe's compiler leaks a little for each shader. */
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:libLLVM";
+}
+
 void check_vulkan(VkResult result, const char *call)
 {
     if (result != VK_SUCCESS)
