@@ -1,0 +1,84 @@
+#include "ir/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CHUNK_SIZE = 120 * 1024 };
+
+struct IrChunk {
+    IrChunk *next;
+    size_t size;
+    char bytes[];
+};
+
+void ir_raise(IrFailure *failure, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure->message, sizeof failure->message, format, arguments);
+    va_end(arguments);
+    longjmp(failure->jump, 1);
+}
+
+void ir_arena_advance(IrArena *arena, size_t size)
+{
+    IrChunk **link = arena->current ? &arena->current->next : &arena->first;
+    IrChunk *chunk = *link;
+    if (!chunk || chunk->size <= size) {
+        /* Replacing the chunk that is too small keeps a reused arena from growing without end. */
+        size_t capacity = size < CHUNK_SIZE ? CHUNK_SIZE : size + 8;
+        IrChunk *larger = malloc(sizeof *larger + capacity);
+        if (!larger)
+            ir_raise(arena->failure, "out of memory");
+        *larger = (IrChunk){chunk ? chunk->next : NULL, capacity};
+        free(chunk);
+        *link = chunk = larger;
+    }
+    ir_arena_release(arena, (IrArenaMark){chunk->bytes, chunk});
+}
+
+IrArenaMark ir_arena_mark(const IrArena *arena)
+{
+    return (IrArenaMark){arena->cursor, arena->current};
+}
+
+void ir_arena_release(IrArena *arena, IrArenaMark mark)
+{
+    arena->current = mark.chunk;
+    arena->cursor = mark.cursor;
+    arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
+}
+
+void ir_arena_free(IrArena *arena)
+{
+    while (arena->first) {
+        IrChunk *next = arena->first->next;
+        free(arena->first);
+        arena->first = next;
+    }
+    ir_arena_release(arena, (IrArenaMark){0});
+}
+
+char *ir_format(IrArena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = ir_allocate_raw(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *ir_grow(IrArena *arena, const void *items, uint32_t *capacity, size_t item_size)
+{
+    uint32_t old = *capacity;
+    if (old > UINT32_MAX / 2)
+        ir_raise(arena->failure, "out of memory");
+    *capacity = old ? old * 2 : 8;
+    void *larger = ir_allocate_raw(arena, *capacity * item_size);
+    return old ? memcpy(larger, items, old * item_size) : larger;
+}

@@ -1,0 +1,79 @@
+/* Bump allocation, and the one way out of a run that cannot go on. */
+#ifndef IR_ARENA_H
+#define IR_ARENA_H
+
+#include <setjmp.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* All memory of a run lies in arenas, so a failure can jump straight back to whoever began it. */
+typedef struct {
+    jmp_buf jump;
+    char message[4096];
+} IrFailure;
+
+_Noreturn void ir_raise(IrFailure *failure, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+
+typedef struct IrChunk IrChunk;
+
+/* Zeroed, with `failure` set, it is an empty arena. Chunks are kept for reuse until it is freed. */
+typedef struct {
+    char *cursor, *end;
+    IrChunk *current, *first;
+    IrFailure *failure;
+} IrArena;
+
+typedef struct {
+    char *cursor;
+    IrChunk *chunk;
+} IrArenaMark;
+
+void ir_arena_advance(IrArena *arena, size_t size);
+IrArenaMark ir_arena_mark(const IrArena *arena);
+/* Gives back all that was allocated since the mark; a zeroed mark gives back everything. */
+void ir_arena_release(IrArena *arena, IrArenaMark mark);
+void ir_arena_free(IrArena *arena);
+
+static inline void *ir_allocate_raw(IrArena *arena, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (size >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->cursor))
+        ir_arena_advance(arena, size);
+    void *memory = arena->cursor;
+    arena->cursor += size;
+    return memory;
+}
+
+static inline void *ir_allocate(IrArena *arena, size_t size)
+{
+    return memset(ir_allocate_raw(arena, size), 0, size);
+}
+
+/* Zeroed. */
+#define ir_new(arena, Type, count) ((Type *)ir_allocate(arena, sizeof(Type) * (size_t)(count)))
+
+char *ir_format(IrArena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A growing array; zeroed, it is empty. */
+#define IR_VECTOR(Type)                                                                            \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
+void *ir_grow(IrArena *arena, const void *items, uint32_t *capacity, size_t item_size);
+
+#define ir_push(arena, vector, ...)                                                                \
+    do {                                                                                           \
+        if ((vector).count == (vector).capacity)                                                   \
+            (vector).items =                                                                       \
+                ir_grow(arena, (vector).items, &(vector).capacity, sizeof *(vector).items);        \
+        (vector).items[(vector).count] = (__VA_ARGS__);                                            \
+        (vector).count++;                                                                          \
+    } while (0)
+
+#define IR_LENGTH(array) (sizeof(array) / sizeof *(array))
+
+#endif

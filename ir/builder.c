@@ -1,0 +1,144 @@
+#include "ir/builder.h"
+
+#include "ir/cfg.h"
+#include "ir/fold/fold.h"
+#include "ir/memory.h"
+
+enum { MAX_DEPTH = 6, MAX_REWRITES = 12 };
+
+static bool may_stand_for(const IrInst *old, const IrInst *inst)
+{
+    if (!old->block || !ir_dominates(old->block, inst->block))
+        return false;
+    if ((old->flags ^ inst->flags) & IR_NO_CONTRACTION || old->flags & ~inst->flags & IR_RELAXED)
+        return false;
+    if (!(ir_effects(inst) & IR_CONVERGENT))
+        return true;
+    /* The same invocations are active only within a block, and until something demotes some. */
+    unsigned distance = 0;
+    for (const IrInst *between = inst->prev; between != old; between = between->prev)
+        if (!between || ++distance > 256 ||
+            (!(ir_effects(between) & IR_NO_WRITE) && between->op != SpvOpStore))
+            return false;
+    return true;
+}
+
+static IrInst *number_value(IrValueTable *values, IrInst *inst)
+{
+    if (inst->flags & (IR_DECORATED | IR_ORDERED) ||
+        !(ir_effects(inst) & IR_MERGEABLE || ir_is_read_only_load(inst)))
+        return inst;
+    IrInst **slot = ir_values_slot(values, inst);
+    if (*slot && *slot != inst && may_stand_for(*slot, inst))
+        return *slot;
+    return *slot = inst;
+}
+
+IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
+{
+    IrBuilder inner = {.module = builder->module,
+                       .block = inst->block,
+                       .before = inst,
+                       .location = inst->location,
+                       .flags = inst->flags & (IR_RELAXED | IR_NON_UNIFORM),
+                       .folds = builder->depth < MAX_DEPTH ? builder->folds : 0,
+                       .depth = builder->depth + 1,
+                       .values = builder->values};
+    IrInst *value = inst;
+    for (unsigned i = 0; i < MAX_REWRITES; i++) {
+        IrInst *folded = ir_fold(&inner, inst);
+        if (folded != inst) {
+            value = folded ? folded : inst;
+            break;
+        }
+    }
+    if (value == inst && builder->values)
+        value = number_value(builder->values, inst);
+    if (value != inst)
+        ir_replace(inst, value);
+    return value;
+}
+
+IrInst *ir_emit(const IrBuilder *builder, IrInst *inst)
+{
+    inst->location = builder->location;
+    if (inst->type != &ir_no_type)
+        inst->flags |= builder->flags;
+    if (ir_lane_type(inst->type)->op == SpvOpTypeBool || ir_is_pointer(inst->type))
+        inst->flags &= ~IR_RELAXED;
+    ir_insert(builder->block, builder->before, inst);
+    return ir_simplify(builder, inst);
+}
+
+IrInst *ir_build(const IrBuilder *builder, unsigned op, IrInst *type, unsigned count,
+                 const IrOperand *args)
+{
+    return ir_emit(builder, ir_make_inst(builder->module, op, type, count, args));
+}
+
+IrInst *ir_build_load(const IrBuilder *builder, IrInst *pointer)
+{
+    return ir_build(builder, SpvOpLoad, ir_pointee(pointer->type), IR_ARGS({pointer}));
+}
+
+IrInst *ir_build_store(const IrBuilder *builder, IrInst *pointer, IrInst *value)
+{
+    return ir_build(builder, SpvOpStore, &ir_no_type, IR_ARGS({pointer}, {value}));
+}
+
+IrInst *ir_build_chain(const IrBuilder *builder, IrInst *base, unsigned count,
+                       const IrOperand *indices)
+{
+    if (!count)
+        return base;
+    IrInst *chain = ir_new_inst(builder->module, SpvOpAccessChain, &ir_no_type, count + 1);
+    IrInst *type = ir_pointee(base->type);
+    chain->args[0].ref = base;
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t index = 0;
+        chain->args[i + 1].ref = ir_resolve(indices[i].ref);
+        ir_scalar_bits(chain->args[i + 1].ref, &index);
+        type = ir_member_type(type, index);
+    }
+    chain->type = ir_pointer_type(builder->module, ir_storage(base), type);
+    return ir_emit(builder, chain);
+}
+
+IrInst *ir_build_extract(const IrBuilder *builder, IrInst *composite, uint32_t index)
+{
+    return ir_build(builder, SpvOpCompositeExtract, ir_member_type(composite->type, index),
+                    IR_ARGS({composite}, {.word = index}));
+}
+
+IrInst *ir_build_insert(const IrBuilder *builder, IrInst *composite, uint32_t index, IrInst *member)
+{
+    return ir_build(builder, SpvOpCompositeInsert, composite->type,
+                    IR_ARGS({member}, {composite}, {.word = index}));
+}
+
+IrInst *ir_build_splat(const IrBuilder *builder, IrInst *scalar, unsigned count)
+{
+    if (count == 1)
+        return scalar;
+    IrOperand lanes[IR_MAX_LANES];
+    for (unsigned i = 0; i < count; i++)
+        lanes[i].ref = scalar;
+    return ir_build(builder, SpvOpCompositeConstruct,
+                    ir_vector_type(builder->module, scalar->type, count), count, lanes);
+}
+
+IrInst *ir_build_select(const IrBuilder *builder, IrInst *condition, IrInst *if_true,
+                        IrInst *if_false)
+{
+    if (builder->module->version < IR_VERSION_1_4)
+        condition = ir_build_splat(builder, condition, ir_lane_count(if_true->type));
+    return ir_build(builder, SpvOpSelect, if_true->type,
+                    IR_ARGS({condition}, {if_true}, {if_false}));
+}
+
+IrInst *ir_build_is(const IrBuilder *builder, IrInst *value, uint64_t number)
+{
+    IrModule *module = builder->module;
+    return ir_build(builder, SpvOpIEqual, ir_bool_type(module),
+                    IR_ARGS({value}, {ir_constant(module, value->type, number)}));
+}

@@ -1,0 +1,158 @@
+#include "ir/calls.h"
+
+#include "ir/cfg.h"
+#include "ir/memory.h"
+#include "ir/notes.h"
+
+bool ir_is_exported(const IrInst *inst)
+{
+    const IrInst *linkage = ir_decoration(inst, SpvDecorationLinkageAttributes);
+    return linkage && ir_word(linkage, 2) != SpvLinkageTypeImport;
+}
+
+/* Also those that are no calls: a few instructions take a function to run. */
+static void find_function_users(IrModule *module, IrFunction *function)
+{
+    function->calls.count = 0;
+    ir_update_cfg(module, function);
+    ir_foreach_in_function (function, inst) {
+        if (ir_effects(inst) & IR_NO_WRITE || inst->op == SpvOpStore)
+            continue;
+        ir_foreach_id (inst, i) {
+            if (ir_arg(inst, i)->op == SpvOpFunction) {
+                ir_push(module->arena, function->calls, inst);
+                break;
+            }
+        }
+    }
+}
+
+typedef struct {
+    IrModule *module;
+    IrFunctionVector stack, order;
+    uint32_t stamp;
+} Search;
+
+/* A function's number is 0 until it is opened, 1 while its callees are searched, and 2 after. */
+static void reach_operands(Search *search, const IrInst *user)
+{
+    ir_foreach_id (user, i) {
+        IrFunction *function = (IrFunction *)ir_arg(user, i);
+        if (function->inst.op != SpvOpFunction)
+            continue;
+        if (function->inst.stamp != search->stamp) {
+            function->inst.stamp = search->stamp;
+            function->inst.number = function->use_count = 0;
+            function->is_root = false;
+        }
+        function->use_count++;
+        function->is_root |= user->op != SpvOpFunctionCall;
+        function->is_recursive |= function->inst.number == 1;
+        if (!function->inst.number)
+            ir_push(search->module->scratch, search->stack, function);
+    }
+}
+
+IrFunctionVector ir_call_order(IrModule *module)
+{
+    Search search = {.module = module, .stamp = ir_new_stamp(module)};
+    ir_foreach (module->functions, function) {
+        IrOperand operand = {&function->inst};
+        if (ir_is_exported(&function->inst))
+            reach_operands(&search, &(IrInst){.count = 1, .id_mask = 1, .args = &operand});
+    }
+    const IrSection sections[] = {IR_ENTRY_POINTS, IR_GLOBALS, IR_DEBUG_INFO, IR_EPILOGUE};
+    for (unsigned i = 0; i < IR_LENGTH(sections); i++)
+        ir_foreach_inst (&module->sections[sections[i]], inst)
+            if (inst->op != IR_DEBUG)
+                reach_operands(&search, inst);
+    while (search.stack.count) {
+        IrFunction *function = search.stack.items[search.stack.count - 1];
+        if (function->inst.number) {
+            search.stack.count--;
+            if (function->inst.number++ == 1)
+                ir_push(module->scratch, search.order, function);
+            continue;
+        }
+        function->inst.number = 1;
+        find_function_users(module, function);
+        ir_foreach (function->calls, call)
+            reach_operands(&search, call);
+    }
+    return search.order;
+}
+
+typedef struct {
+    IrModule *module;
+    IrInstVector pending;
+    IrGlobalUses uses;
+    uint32_t stamp;
+} UseSearch;
+
+static inline void note_operands(UseSearch *search, IrInst *user)
+{
+    ir_foreach_id (user, i) {
+        IrInst *operand = ir_arg(user, i);
+        bool is_global_variable = ir_is_variable(operand) && ir_is_global(operand);
+        if ((!is_global_variable && operand->op != SpvOpFunction) ||
+            operand->stamp == search->stamp)
+            continue;
+        operand->stamp = search->stamp;
+        ir_push(search->module->scratch, search->pending, operand);
+        operand->number = search->uses.count;
+        if (is_global_variable)
+            ir_push(search->module->scratch, search->uses, (IrGlobalUse){operand, user, NULL});
+    }
+    bool is_atomic = user->op >= SpvOpAtomicStore && user->op <= SpvOpAtomicXor;
+    if (user->op == SpvOpStore || user->op == SpvOpCopyMemory || is_atomic) {
+        const IrInst *root = ir_root(ir_pointer(user));
+        if (root->stamp == search->stamp && ir_is_variable(root))
+            search->uses.items[root->number].writer = user;
+    }
+}
+
+IrGlobalUses ir_globals_used(IrModule *module, IrFunction *function)
+{
+    UseSearch search = {.module = module, .stamp = ir_new_stamp(module)};
+    function->inst.stamp = search.stamp;
+    ir_push(module->scratch, search.pending, &function->inst);
+    for (uint32_t i = 0; i < search.pending.count; i++) {
+        IrInst *next = search.pending.items[i];
+        if (next->op != SpvOpFunction) {
+            note_operands(&search, next);
+            continue;
+        }
+        ir_update_cfg(module, (IrFunction *)next);
+        ir_foreach_inst (&((IrFunction *)next)->variables, variable)
+            note_operands(&search, variable);
+        ir_foreach_in_function ((IrFunction *)next, inst)
+            if (inst->op != IR_DEBUG)
+                note_operands(&search, inst);
+    }
+    return search.uses;
+}
+
+const char *ir_display_call_path(IrModule *module, IrFunction *start, const IrInst *user)
+{
+    IrFunction *goal = module->locations.items[user->location].function;
+    uint32_t stamp = ir_new_stamp(module);
+    IrFunctionVector queue = {0};
+    ir_push(module->scratch, queue, start);
+    start->inst.stamp = stamp;
+    start->inst.map = NULL;
+    for (uint32_t i = 0; i < queue.count; i++) {
+        IrFunction *caller = queue.items[i];
+        ir_foreach (caller->source_callees, callee) {
+            if (callee->inst.stamp == stamp)
+                continue;
+            callee->inst.stamp = stamp;
+            callee->inst.map = &caller->inst;
+            ir_push(module->scratch, queue, callee);
+        }
+    }
+    const IrInst *step = goal && goal->inst.stamp == stamp ? &goal->inst : &start->inst;
+    const char *path = ir_display_name(module, step);
+    while ((step = step->map))
+        path = ir_format(module->arena, "%s, %.1000s", ir_display_name(module, step), path);
+    return path;
+}

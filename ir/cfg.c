@@ -1,0 +1,312 @@
+#include "ir/cfg.h"
+
+#include "ir/constants.h"
+#include "ir/edges.h"
+#include "ir/notes.h"
+
+enum { MAX_NESTING = 4096 };
+
+static _Noreturn void fail_structure(IrModule *module, IrFunction *function, const IrBlock *block)
+{
+    ir_fail(module, "the control flow of function %s is not structured at block %%%u",
+            ir_display_name(module, &function->inst), block->label.id);
+}
+
+static void enter(IrModule *module, IrBlockVector *stack, IrBlock *block, uint32_t visit)
+{
+    block->visit = visit;
+    block->order = 0; /* Counts the successors taken, during the search. */
+    block->is_dead = true;
+    block->merge_of = block->continue_of = block->dominator = NULL;
+    block->has_exits = false;
+    block->edge_count = block->tree_size = 0;
+    ir_push(module->scratch, *stack, block);
+}
+
+/* The merge block comes first and the targets last to first, so that in reverse postorder each
+ * construct is contiguous, with its continue construct at the end. */
+static IrBlock *next_successor(IrBlock *block, uint32_t visit)
+{
+    if (block->merge && block->merge->visit != visit)
+        return block->merge;
+    if (block->continue_target && block->continue_target->visit != visit)
+        return block->continue_target;
+    const IrInst *last = block->last;
+    unsigned end = ir_targets_end(last), first = ir_targets_first(last);
+    while (first + block->order < end) {
+        IrBlock *target = ir_target(last, end - 1 - block->order);
+        block->order += ir_targets_step(last);
+        if (target->visit != visit)
+            return target;
+    }
+    return NULL;
+}
+
+static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
+{
+    IrBlockVector stack = {0}, postorder = {0};
+    uint32_t visit = ir_new_stamp(module);
+    enter(module, &stack, function->entry, visit);
+    while (stack.count) {
+        IrBlock *block = stack.items[stack.count - 1], *next = next_successor(block, visit);
+        if (next) {
+            enter(module, &stack, next, visit);
+        } else {
+            stack.count--;
+            block->order = UINT32_MAX;
+            ir_push(module->scratch, postorder, block);
+        }
+    }
+    return postorder;
+}
+
+/* A continue construct may not hold OpUnreachable, so there a dead block branches onward. */
+static void empty_dead_block(IrModule *module, IrBlock *block)
+{
+    while (block->first != block->last)
+        ir_remove(block->first);
+    IrBlock *header = block->header, *onward = block->continue_of;
+    if (!onward && block->in_continue) {
+        onward = header->continue_target ? header->continue_target : header->merge;
+        if (onward == header->continue_target && onward->order < block->order)
+            onward = header;
+    }
+    ir_dissolve(block);
+    if (onward)
+        ir_rewrite(module, block->last, SpvOpBranch, IR_ARGS({&onward->label}));
+    else
+        ir_rewrite(module, block->last, SpvOpUnreachable, 0, NULL);
+}
+
+static void nest(IrBlock *block, IrBlock *open)
+{
+    block->header = open;
+    block->depth = open ? open->depth + 1 : 0;
+    block->loop = open ? open->loop : NULL;
+    block->breaks = NULL;
+    block->in_continue = block->continue_of || block->continue_target == block;
+    if (!open)
+        return;
+    block->breaks = open->continue_target || ir_is_switch_header(open) ? open : open->breaks;
+    block->in_continue |=
+        open->in_continue || (open->continue_target && open->continue_target->order < block->order);
+}
+
+static void open_construct(IrModule *module, IrFunction *function, IrBlock *header)
+{
+    IrBlock *merge = header->merge, *continue_target = header->continue_target;
+    unsigned op = header->last->op;
+    if (merge->merge_of || merge->order != UINT32_MAX || header->depth >= MAX_NESTING ||
+        (op != SpvOpBranchConditional && op != (continue_target ? SpvOpBranch : SpvOpSwitch)))
+        fail_structure(module, function, header);
+    merge->merge_of = header;
+    if (!continue_target)
+        return;
+    if (continue_target->continue_of || continue_target == merge ||
+        (continue_target != header && continue_target->order != UINT32_MAX))
+        fail_structure(module, function, header);
+    continue_target->continue_of = header;
+    header->loop = header;
+}
+
+static void order_blocks(IrModule *module, IrFunction *function)
+{
+    ir_foreach_block (function, block)
+        block->tree_size = 0;
+    IrBlockVector postorder = find_postorder(module, function);
+    function->blocks.count = 0;
+    function->entry->is_dead = false;
+    IrBlock *open = NULL;
+    while (postorder.count) {
+        IrBlock *block = postorder.items[--postorder.count];
+        if (block->is_dead && !block->merge_of && !block->continue_of) {
+            block->order = UINT32_MAX - 1;
+            continue;
+        }
+        if (block->merge_of) {
+            if (block->merge_of != open)
+                fail_structure(module, function, block);
+            open = open->header;
+        }
+        if (block->continue_of && block->continue_of != open)
+            fail_structure(module, function, block);
+        block->function = function;
+        block->order = function->blocks.count;
+        ir_push(module->arena, function->blocks, block);
+        nest(block, open);
+        if (block->is_dead) {
+            empty_dead_block(module, block);
+            continue;
+        }
+        if (block->merge) {
+            open_construct(module, function, block);
+            open = block;
+        }
+        ir_foreach_target (block->last, i) {
+            IrBlock *target = ir_target(block->last, i);
+            if ((target->is_dead && target->order != UINT32_MAX) || target == function->entry)
+                fail_structure(module, function, target);
+            target->is_dead = false;
+        }
+    }
+}
+
+bool ir_is_structured_exit(const IrBlock *block, const IrBlock *target)
+{
+    const IrBlock *loop = block->loop;
+    if (loop && (target == loop->merge || target == loop->continue_target || target == loop))
+        return true;
+    return block->breaks && !block->continue_target && target == block->breaks->merge;
+}
+
+static void note_exits(IrFunction *function, IrBlock *block)
+{
+    const IrInst *last = block->last;
+    bool is_conditional = last->op != SpvOpBranch, exits = false;
+    ir_foreach_target (last, i) {
+        IrBlock *target = ir_target(last, i);
+        IrBlock *owner = target->merge_of ? target->merge_of : target->continue_of;
+        if (target->order <= block->order && target != block->loop)
+            function->is_unstructured = true;
+        if (!ir_is_structured_exit(block, target))
+            continue;
+        exits = true;
+        if (owner && (is_conditional || (owner != block->header && owner != block)))
+            owner->has_exits = true;
+    }
+    if (!ir_targets_end(last) || !is_conditional || exits)
+        return;
+    if (block->continue_target)
+        block->has_exits = true;
+    else if (!block->merge && block->header)
+        block->header->has_exits = true;
+    else if (!block->merge)
+        function->is_unstructured = true;
+}
+
+static void collect_edges(IrModule *module, IrFunction *function)
+{
+    function->is_unstructured = false;
+    ir_foreach_block (function, block) {
+        IrInst *last = block->last;
+        ir_foreach_target (last, i) {
+            IrBlock *target = ir_target(last, i);
+            if (target->edge_count && target->edges[target->edge_count - 1] == last)
+                continue;
+            if (target->edge_count == target->edge_capacity) {
+                target->edge_capacity = target->edge_capacity ? 2 * target->edge_capacity : 2;
+                IrInst **edges = ir_new(module->arena, IrInst *, target->edge_capacity);
+                for (unsigned k = 0; k < target->edge_count; k++)
+                    edges[k] = target->edges[k];
+                target->edges = edges;
+            }
+            target->edges[target->edge_count++] = last;
+        }
+        if (!block->is_dead)
+            note_exits(function, block);
+        /* Arms that join before their merge block. */
+        if (block->edge_count > 1 && block->header && !block->merge_of && !block->continue_of &&
+            !block->continue_target && !ir_is_switch_header(block->header))
+            block->header->has_exits = true;
+    }
+}
+
+static IrBlock *common_dominator(IrBlock *a, IrBlock *b)
+{
+    while (a != b) {
+        while (a->order > b->order)
+            a = a->dominator;
+        while (b->order > a->order)
+            b = b->dominator;
+    }
+    return a;
+}
+
+/* Going from the last edge to the first, the result only climbs: long chains stay linear. */
+static IrBlock *find_dominator(const IrFunction *function, const IrBlock *block)
+{
+    if (block->is_dead)
+        return block->merge_of ? block->merge_of : block->continue_of;
+    IrBlock *dominator = NULL;
+    for (unsigned i = block->edge_count; i--;) {
+        IrBlock *source = block->edges[i]->block;
+        if (!source->is_dead && (source->dominator || source == function->entry))
+            dominator = dominator ? common_dominator(dominator, source) : source;
+    }
+    return dominator;
+}
+
+static void find_dominators(IrModule *module, IrFunction *function)
+{
+    IrBlock **blocks = function->blocks.items;
+    uint32_t count = function->blocks.count;
+    /* One round is enough where every loop is entered through its header. */
+    for (bool changed = true; changed; changed &= function->is_unstructured) {
+        changed = false;
+        for (uint32_t i = 1; i < count; i++) {
+            IrBlock *dominator = find_dominator(function, blocks[i]);
+            changed |= dominator != blocks[i]->dominator;
+            blocks[i]->dominator = dominator;
+        }
+    }
+    for (uint32_t i = count; i--;) {
+        blocks[i]->tree_size++;
+        if (i)
+            blocks[i]->dominator->tree_size += blocks[i]->tree_size;
+    }
+    uint32_t *next_index = ir_allocate_raw(module->scratch, count * sizeof *next_index);
+    for (uint32_t i = 0; i < count; i++) {
+        blocks[i]->tree_index = i ? next_index[blocks[i]->dominator->order] : 0;
+        if (i)
+            next_index[blocks[i]->dominator->order] += blocks[i]->tree_size;
+        next_index[i] = blocks[i]->tree_index + 1;
+    }
+}
+
+static bool phi_is_tidy(const IrInst *phi, const IrBlock *block)
+{
+    if (ir_phi_count(phi) != block->edge_count)
+        return false;
+    for (unsigned i = 0; i < block->edge_count; i++)
+        if (ir_phi_edge(phi, i) != block->edges[i] ||
+            (block->edges[i]->block->is_dead && ir_phi_value(phi, i)->op != SpvOpUndef))
+            return false;
+    return true;
+}
+
+/* `values` is room for one value for each block. */
+static void tidy_phi(IrModule *module, IrInst *phi, const IrBlock *block, IrInst **values)
+{
+    const IrBlockVector *blocks = &block->function->blocks;
+    for (unsigned i = 0; i < block->edge_count; i++)
+        values[block->edges[i]->block->order] = NULL;
+    for (unsigned i = 0; i < ir_phi_count(phi); i++) {
+        const IrBlock *source = ir_phi_edge(phi, i)->block;
+        if (source && source->order < blocks->count && blocks->items[source->order] == source &&
+            !source->is_dead)
+            values[source->order] = ir_phi_value(phi, i);
+    }
+    ir_resize(module, phi, 2 * block->edge_count);
+    for (size_t i = 0; i < block->edge_count; i++) {
+        IrInst *value = values[block->edges[i]->block->order];
+        phi->args[2 * i].ref = value ? value : ir_undef(module, phi->type);
+        phi->args[2 * i + 1].ref = block->edges[i];
+    }
+}
+
+void ir_update_cfg(IrModule *module, IrFunction *function)
+{
+    if (function->cfg == IR_CFG_CURRENT || !function->entry)
+        return;
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    order_blocks(module, function);
+    collect_edges(module, function);
+    find_dominators(module, function);
+    IrInst **values = ir_allocate_raw(module->scratch, function->blocks.count * sizeof(IrInst *));
+    ir_foreach_block (function, block)
+        ir_foreach_phi (block, phi)
+            if (!phi_is_tidy(phi, block))
+                tidy_phi(module, phi, block, values);
+    function->cfg = IR_CFG_CURRENT;
+    ir_arena_release(module->scratch, mark);
+}

@@ -1,0 +1,28 @@
+/* Copying blocks. Each original is stamped, and its `map` is its copy. */
+#ifndef IR_CLONE_H
+#define IR_CLONE_H
+
+#include "ir/module.h"
+
+static inline void ir_map(IrInst *original, IrInst *copy, uint32_t stamp)
+{
+    original->stamp = stamp;
+    original->map = copy;
+}
+
+static inline IrInst *ir_mapped(IrInst *value, uint32_t stamp)
+{
+    return value->stamp == stamp ? value->map : value;
+}
+
+static inline IrBlock *ir_mapped_block(IrBlock *block, uint32_t stamp)
+{
+    return block ? (IrBlock *)ir_mapped(&block->label, stamp) : NULL;
+}
+
+/* Copies the blocks, which are in structured order, into `function`. An instruction that the
+ * caller has mapped under `stamp` is not copied, and its users take what it is mapped to. */
+void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blocks, uint32_t count,
+                     uint32_t stamp);
+
+#endif

@@ -1,0 +1,145 @@
+#include "ir/constants.h"
+
+#include <math.h>
+
+bool ir_scalar_bits(const IrInst *value, uint64_t *bits)
+{
+    switch (value->op) {
+    case SpvOpConstant:
+        *bits = value->args[0].word | (value->count > 1 ? value->args[1].word << 32 : 0);
+        *bits &= ir_width_mask(ir_bit_width(value->type));
+        return value->count <= 2;
+    case SpvOpConstantTrue:
+    case SpvOpConstantFalse:
+    case SpvOpConstantNull:
+        *bits = value->op == SpvOpConstantTrue;
+        return ir_is_scalar(value->type);
+    default:
+        return false;
+    }
+}
+
+bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits)
+{
+    if (!ir_is_vector(value->type))
+        return ir_scalar_bits(value, bits);
+    if (value->op == SpvOpConstantComposite)
+        return lane < value->count && ir_scalar_bits(ir_arg(value, lane), bits);
+    *bits = 0;
+    return value->op == SpvOpConstantNull;
+}
+
+bool ir_splat_bits(const IrInst *value, uint64_t *bits)
+{
+    if (!ir_is_constant(value) || !ir_lane_bits(value, 0, bits))
+        return false;
+    for (unsigned lane = 1; lane < ir_lane_count(value->type); lane++) {
+        uint64_t other;
+        if (!ir_lane_bits(value, lane, &other) || other != *bits)
+            return false;
+    }
+    return true;
+}
+
+bool ir_is_float(IrInst *type)
+{
+    const IrInst *lane = ir_lane_type(type);
+    if (lane->op != SpvOpTypeFloat || lane->count != 1)
+        return false;
+    return ir_word(lane, 0) == 32 || ir_word(lane, 0) == 16 || ir_word(lane, 0) == 64;
+}
+
+typedef union {
+    float value;
+    uint32_t bits;
+} Single;
+
+typedef union {
+    double value;
+    uint64_t bits;
+} Double;
+
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_NAN = 0x7E00, HALF_FRACTION = 0x3FF };
+
+double ir_float_from_bits(uint64_t bits, unsigned width)
+{
+    if (width == 32)
+        return (Single){.bits = (uint32_t)bits}.value;
+    if (width == 64)
+        return (Double){.bits = bits}.value;
+    int exponent = (int)(bits >> 10 & 31);
+    double fraction = (double)(bits & HALF_FRACTION), magnitude;
+    if (exponent == 31)
+        magnitude = fraction > 0 ? NAN : INFINITY;
+    else
+        magnitude = exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
+    return bits & HALF_SIGN ? -magnitude : magnitude;
+}
+
+uint64_t ir_float_to_bits(double value, unsigned width)
+{
+    if (width == 32)
+        return (Single){.value = (float)value}.bits;
+    if (width == 64)
+        return (Double){.value = value}.bits;
+    uint64_t sign = signbit(value) ? HALF_SIGN : 0;
+    double magnitude = fabs(value);
+    if (isnan(value) || magnitude >= 65520)
+        return sign | (isnan(value) ? HALF_NAN : HALF_INFINITY);
+    int exponent = magnitude < 0x1p-14 ? -14 : ilogb(magnitude);
+    /* A significand that rounds up to 2048 carries into the exponent. */
+    uint64_t significand = (uint64_t)nearbyint(ldexp(magnitude, 10 - exponent));
+    return sign | (((uint64_t)(exponent + 14) << 10) + significand);
+}
+
+static IrInst *scalar_constant(IrModule *module, IrInst *type, uint64_t bits)
+{
+    unsigned width = ir_bit_width(type);
+    bits &= ir_width_mask(width);
+    if (type->op == SpvOpTypeBool)
+        return ir_intern(module, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type, 0, NULL);
+    if (type->op == SpvOpTypeInt && ir_word(type, 1))
+        bits = (uint64_t)ir_sign_extend(bits, width);
+    IrOperand words[] = {{.word = (uint32_t)bits}, {.word = bits >> 32}};
+    return ir_intern(module, SpvOpConstant, type, width > 32 ? 2 : 1, words);
+}
+
+IrInst *ir_constant_lanes(IrModule *module, IrInst *type, const uint64_t *bits)
+{
+    if (!ir_is_vector(type))
+        return scalar_constant(module, type, bits[0]);
+    IrOperand lanes[IR_MAX_LANES];
+    for (unsigned i = 0; i < ir_lane_count(type); i++)
+        lanes[i].ref = scalar_constant(module, ir_lane_type(type), bits[i]);
+    return ir_intern(module, SpvOpConstantComposite, type, ir_lane_count(type), lanes);
+}
+
+IrInst *ir_constant(IrModule *module, IrInst *type, uint64_t bits)
+{
+    uint64_t lanes[IR_MAX_LANES];
+    for (unsigned i = 0; i < IR_MAX_LANES; i++)
+        lanes[i] = bits;
+    return ir_constant_lanes(module, type, lanes);
+}
+
+IrInst *ir_float_constant(IrModule *module, IrInst *type, double value)
+{
+    return ir_constant(module, type, ir_float_to_bits(value, ir_bit_width(type)));
+}
+
+IrInst *ir_uint_constant(IrModule *module, uint32_t value)
+{
+    return scalar_constant(module, ir_uint_type(module), value);
+}
+
+IrInst *ir_null(IrModule *module, IrInst *type)
+{
+    if (ir_is_scalar(ir_lane_type(type)) && ir_bit_width(type) <= 64)
+        return ir_constant(module, type, 0);
+    return ir_intern(module, SpvOpConstantNull, type, 0, NULL);
+}
+
+IrInst *ir_undef(IrModule *module, IrInst *type)
+{
+    return ir_intern(module, SpvOpUndef, type, 0, NULL);
+}

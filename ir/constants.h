@@ -1,0 +1,45 @@
+/* Reading and making constants. A specialization constant is never a constant here.
+ * Scalars are handled as their bits, zero-extended. */
+#ifndef IR_CONSTANTS_H
+#define IR_CONSTANTS_H
+
+#include "ir/types.h"
+
+static inline bool ir_is_constant(const IrInst *value)
+{
+    return (value->op >= SpvOpConstantTrue && value->op <= SpvOpConstantComposite) ||
+           value->op == SpvOpConstantNull;
+}
+
+static inline uint64_t ir_width_mask(unsigned width)
+{
+    return width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
+}
+
+static inline int64_t ir_sign_extend(uint64_t bits, unsigned width)
+{
+    uint64_t sign = ir_width_mask(width) - (ir_width_mask(width) >> 1);
+    return (int64_t)((bits ^ sign) - sign);
+}
+
+/* These return false if the value is no constant of that shape. */
+bool ir_scalar_bits(const IrInst *value, uint64_t *bits);
+bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits);
+/* A scalar, or a vector whose lanes are all equal. */
+bool ir_splat_bits(const IrInst *value, uint64_t *bits);
+
+/* Whether the type is an IEEE float of 16, 32 or 64 bits, or a vector of them. */
+bool ir_is_float(IrInst *type);
+double ir_float_from_bits(uint64_t bits, unsigned width);
+/* Rounds to nearest, ties to even. */
+uint64_t ir_float_to_bits(double value, unsigned width);
+
+/* A scalar, or a vector with these bits in each lane. */
+IrInst *ir_constant(IrModule *module, IrInst *type, uint64_t bits);
+IrInst *ir_constant_lanes(IrModule *module, IrInst *type, const uint64_t *bits);
+IrInst *ir_float_constant(IrModule *module, IrInst *type, double value);
+IrInst *ir_uint_constant(IrModule *module, uint32_t value);
+IrInst *ir_null(IrModule *module, IrInst *type);
+IrInst *ir_undef(IrModule *module, IrInst *type);
+
+#endif

@@ -1,0 +1,93 @@
+#include "ir/fold/fold.h"
+
+/* Constants go last and other values by age, so that rules and value numbering see one order. */
+static void order_operands(IrInst *inst)
+{
+    IrInst *a = inst->args[0].ref, *b = inst->args[1].ref;
+    if (ir_is_constant(a) != ir_is_constant(b) ? ir_is_constant(a) : a->id > b->id) {
+        inst->args[0].ref = b;
+        inst->args[1].ref = a;
+    }
+}
+
+static IrInst *fold_pick(IrInst *pick)
+{
+    uint64_t tag;
+    if (!ir_scalar_bits(ir_arg(pick, 0), &tag))
+        return NULL;
+    if (pick->count == 1)
+        return ir_arg(pick, 0);
+    return tag < pick->count - 1U ? ir_arg(pick, tag + 1) : NULL;
+}
+
+static IrInst *fold_structure(const IrBuilder *builder, IrInst *inst)
+{
+    switch (inst->op) {
+    case SpvOpCopyObject:
+        return inst->flags & IR_DECORATED ? NULL : ir_arg(inst, 0);
+    case SpvOpCompositeExtract:
+        return ir_fold_extract(builder, inst);
+    case SpvOpCompositeConstruct:
+    case SpvOpCompositeInsert:
+    case SpvOpVectorShuffle:
+    case SpvOpCopyLogical:
+        return ir_is_vector(inst->type) ? ir_fold_vector(builder, inst)
+                                        : ir_fold_aggregate(builder, inst);
+    case SpvOpVectorExtractDynamic:
+    case SpvOpVectorInsertDynamic:
+        return ir_fold_dynamic_lane(builder, inst);
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        return ir_fold_chain(builder, inst);
+    case SpvOpLoad:
+        return ir_fold_load(builder, inst);
+    case SpvOpImageTexelPointer:
+        return ir_fold_texel_pointer(inst);
+    case SpvOpSelect:
+        return ir_fold_select(builder, inst);
+    case IR_PICK:
+        return fold_pick(inst);
+    default:
+        if (inst->op >= SpvOpSampledImage && inst->op <= SpvOpImageSparseRead)
+            return ir_fold_image(builder, inst);
+        return NULL;
+    }
+}
+
+static IrInst *fold_algebra(const IrBuilder *builder, IrInst *inst)
+{
+    if (inst->op >= SpvOpConvertFToU && inst->op <= SpvOpBitcast)
+        return ir_fold_conversion(builder, inst);
+    if (ir_bit_width(inst->type) > 64)
+        return NULL;
+    switch (ir_lane_type(inst->type)->op) {
+    case SpvOpTypeInt:
+        return ir_fold_integer(builder, inst);
+    case SpvOpTypeBool:
+        return ir_fold_logic(builder, inst);
+    default:
+        return ir_is_float(inst->type) ? ir_fold_float(builder, inst) : NULL;
+    }
+}
+
+IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
+{
+    bool is_all_constant = true;
+    ir_foreach_id (inst, i)
+        is_all_constant &= ir_is_constant(ir_arg(inst, i));
+    unsigned effects = ir_effects(inst);
+    if (!(effects & IR_REMOVABLE))
+        return NULL;
+    IrInst *result = NULL;
+    if (builder->folds & IR_FOLD_STRUCTURE)
+        result = fold_structure(builder, inst);
+    if (result || !(effects & (IR_LANEWISE | IR_SPECULATABLE)))
+        return result;
+    if (is_all_constant && builder->folds & IR_FOLD_CONSTANTS)
+        result = ir_evaluate(builder->module, inst, inst->args);
+    if (result || !(builder->folds & IR_FOLD_ALGEBRA) || inst->flags & IR_DECORATED)
+        return result;
+    if (effects & IR_COMMUTATIVE)
+        order_operands(inst);
+    return fold_algebra(builder, inst);
+}

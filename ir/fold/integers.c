@@ -1,0 +1,232 @@
+/* Integer identities, and conversions. Constants of commutative instructions come second. */
+#include "ir/fold/fold.h"
+
+/* SPIR-V lets an operand's signedness differ from the result's. */
+static IrInst *same_bits(const IrBuilder *builder, IrInst *inst, IrInst *value)
+{
+    if (value->type == inst->type)
+        return value;
+    return ir_become(builder, inst, SpvOpBitcast, IR_ARGS({value}));
+}
+
+static IrInst *with_constant(const IrBuilder *builder, IrInst *inst, unsigned op, IrInst *value,
+                             uint64_t bits)
+{
+    return ir_become(builder, inst, op,
+                     IR_ARGS({value}, {ir_constant(builder->module, inst->type, bits)}));
+}
+
+static bool has_constant(const IrInst *inst, unsigned op, uint64_t *bits)
+{
+    return inst->op == op && ir_splat_bits(ir_arg(inst, 1), bits);
+}
+
+/* The bits that may be set, seen through a few instructions. */
+static uint64_t possible_bits(const IrInst *value, unsigned depth)
+{
+    unsigned width = ir_bit_width(value->type);
+    uint64_t all = ir_width_mask(width), bits;
+    if (ir_splat_bits(value, &bits))
+        return bits;
+    if (!depth--)
+        return all;
+    switch (value->op) {
+    case SpvOpBitwiseAnd:
+        return possible_bits(ir_arg(value, 0), depth) & possible_bits(ir_arg(value, 1), depth);
+    case SpvOpBitwiseOr:
+    case SpvOpBitwiseXor:
+        return possible_bits(ir_arg(value, 0), depth) | possible_bits(ir_arg(value, 1), depth);
+    case SpvOpUConvert:
+        return possible_bits(ir_arg(value, 0), depth) & all;
+    case SpvOpShiftRightLogical:
+    case SpvOpShiftLeftLogical:
+        if (!ir_splat_bits(ir_arg(value, 1), &bits) || bits >= width)
+            return all;
+        return value->op == SpvOpShiftLeftLogical
+                   ? possible_bits(ir_arg(value, 0), depth) << bits & all
+                   : possible_bits(ir_arg(value, 0), depth) >> bits;
+    case SpvOpUMod:
+        return ir_splat_bits(ir_arg(value, 1), &bits) && bits > 1
+                   ? UINT64_MAX >> __builtin_clzll(bits - 1)
+                   : all;
+    default:
+        return all;
+    }
+}
+
+/* (x op a) op b */
+static IrInst *combine_constants(const IrBuilder *builder, IrInst *inst, uint64_t b)
+{
+    const IrInst *inner = ir_arg(inst, 0);
+    unsigned op = inst->op, width = ir_bit_width(inst->type);
+    uint64_t a, product;
+    if (op == SpvOpIAdd && inner->op == SpvOpISub && ir_splat_bits(ir_arg(inner, 0), &a))
+        return ir_become(
+            builder, inst, SpvOpISub,
+            IR_ARGS({ir_constant(builder->module, inst->type, a + b)}, inner->args[1]));
+    if ((op == SpvOpIAdd || op == SpvOpISub) &&
+        (has_constant(inner, SpvOpIAdd, &a) || has_constant(inner, SpvOpISub, &a)))
+        return with_constant(builder, inst, op, ir_arg(inner, 0), inner->op == op ? a + b : b - a);
+    if (!has_constant(inner, op, &a))
+        return NULL;
+    IrInst *x = ir_arg(inner, 0);
+    switch (op) {
+    case SpvOpIMul:
+        return with_constant(builder, inst, op, x, a * b);
+    case SpvOpBitwiseAnd:
+        return with_constant(builder, inst, op, x, a & b);
+    case SpvOpBitwiseOr:
+        return with_constant(builder, inst, op, x, a | b);
+    case SpvOpBitwiseXor:
+        return with_constant(builder, inst, op, x, a ^ b);
+    case SpvOpShiftLeftLogical:
+    case SpvOpShiftRightLogical:
+    case SpvOpShiftRightArithmetic:
+        return a < width && b < width - a ? with_constant(builder, inst, op, x, a + b) : NULL;
+    case SpvOpUDiv:
+        if (__builtin_mul_overflow(a, b, &product) || !product || product > ir_width_mask(width))
+            return NULL;
+        return with_constant(builder, inst, op, x, product);
+    default:
+        return NULL;
+    }
+}
+
+static IrInst *fold_with_constant(const IrBuilder *builder, IrInst *inst, uint64_t constant)
+{
+    IrInst *x = ir_arg(inst, 0);
+    bool is_identity = false, is_zero = false;
+    switch (inst->op) {
+    case SpvOpBitwiseOr:
+        if (constant == ir_width_mask(ir_bit_width(inst->type)))
+            return ir_constant(builder->module, inst->type, constant);
+        is_identity = !constant;
+        break;
+    case SpvOpIAdd:
+    case SpvOpISub:
+    case SpvOpBitwiseXor:
+    case SpvOpShiftLeftLogical:
+    case SpvOpShiftRightArithmetic:
+    case IR_GLSL(UMax):
+        is_identity = !constant;
+        break;
+    case SpvOpShiftRightLogical:
+        is_identity = !constant;
+        is_zero = !possible_bits(inst, 3);
+        break;
+    case SpvOpIMul:
+        is_identity = constant == 1;
+        is_zero = !constant;
+        break;
+    case SpvOpUDiv:
+        is_zero = possible_bits(x, 2) < constant;
+        is_identity = constant == 1;
+        break;
+    case SpvOpSDiv:
+        is_identity = constant == 1;
+        break;
+    case SpvOpUMod:
+        is_identity = possible_bits(x, 2) < constant;
+        is_zero = constant == 1;
+        break;
+    case SpvOpSMod:
+    case SpvOpSRem:
+        is_zero = constant == 1;
+        break;
+    case SpvOpBitwiseAnd:
+        is_identity = !(possible_bits(x, 3) & ~constant);
+        is_zero = !(possible_bits(x, 3) & constant);
+        break;
+    default:
+        return NULL;
+    }
+    if (is_zero)
+        return ir_null(builder->module, inst->type);
+    return is_identity ? same_bits(builder, inst, x) : combine_constants(builder, inst, constant);
+}
+
+static IrInst *fold_sum(const IrBuilder *builder, IrInst *inst, IrInst *a, IrInst *b)
+{
+    if (b->op == SpvOpSNegate)
+        return ir_become(builder, inst, SpvOpISub, IR_ARGS({a}, b->args[0]));
+    if (a->op == SpvOpISub && ir_arg(a, 1) == b)
+        return same_bits(builder, inst, ir_arg(a, 0));
+    return NULL;
+}
+
+static IrInst *fold_difference(const IrBuilder *builder, IrInst *inst, IrInst *a, IrInst *b)
+{
+    uint64_t bits;
+    if (ir_splat_bits(a, &bits) && !bits)
+        return ir_become(builder, inst, SpvOpSNegate, IR_ARGS({b}));
+    if (b->op == SpvOpSNegate)
+        return ir_become(builder, inst, SpvOpIAdd, IR_ARGS({a}, b->args[0]));
+    if (a->op == SpvOpIAdd && (ir_arg(a, 0) == b || ir_arg(a, 1) == b))
+        return same_bits(builder, inst, ir_arg(a, ir_arg(a, 0) == b));
+    if (b->op == SpvOpISub && ir_arg(b, 0) == a)
+        return same_bits(builder, inst, ir_arg(b, 1));
+    return NULL;
+}
+
+IrInst *ir_fold_integer(const IrBuilder *builder, IrInst *inst)
+{
+    if (!(ir_effects(inst) & IR_LANEWISE))
+        return NULL;
+    IrInst *a = ir_arg(inst, 0);
+    if ((inst->op == SpvOpSNegate || inst->op == SpvOpNot) && a->op == inst->op)
+        return same_bits(builder, inst, ir_arg(a, 0));
+    if (inst->count != 2)
+        return NULL;
+    IrInst *b = ir_arg(inst, 1), *result;
+    uint64_t constant;
+    if (ir_splat_bits(b, &constant))
+        return fold_with_constant(builder, inst, constant);
+    switch (inst->op) {
+    case SpvOpIAdd:
+        result = fold_sum(builder, inst, a, b);
+        return result ? result : fold_sum(builder, inst, b, a);
+    case SpvOpISub:
+        return a == b ? ir_null(builder->module, inst->type) : fold_difference(builder, inst, a, b);
+    case SpvOpBitwiseXor:
+        return a == b ? ir_null(builder->module, inst->type) : NULL;
+    case SpvOpBitwiseAnd:
+    case SpvOpBitwiseOr:
+    case IR_GLSL(UMin):
+    case IR_GLSL(SMin):
+    case IR_GLSL(UMax):
+    case IR_GLSL(SMax):
+        return a == b ? same_bits(builder, inst, a) : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static bool is_numeric(IrInst *type)
+{
+    return ir_lane_type(type)->op == SpvOpTypeInt || ir_lane_type(type)->op == SpvOpTypeFloat;
+}
+
+IrInst *ir_fold_conversion(const IrBuilder *builder, IrInst *inst)
+{
+    IrInst *value = ir_arg(inst, 0);
+    if (inst->op == SpvOpBitcast && value->type == inst->type)
+        return value;
+    if (value->op != inst->op || value->flags & IR_DECORATED)
+        return NULL;
+    IrInst *source = ir_arg(value, 0);
+    if (!is_numeric(source->type) || !is_numeric(inst->type) ||
+        source->type->flags & IR_STORAGE_ONLY)
+        return NULL;
+    if (inst->op == SpvOpBitcast) {
+        unsigned from = ir_lane_count(source->type), to = ir_lane_count(inst->type);
+        return from % to && to % from ? NULL
+                                      : ir_become(builder, inst, inst->op, IR_ARGS({source}));
+    }
+    /* Widening loses nothing, so converting back gives the value again. */
+    bool is_resize = inst->op == SpvOpUConvert || inst->op == SpvOpSConvert ||
+                     (inst->op == SpvOpFConvert && ir_floats_are_free(builder->module, inst));
+    if (is_resize && source->type == inst->type &&
+        ir_bit_width(value->type) > ir_bit_width(source->type))
+        return source;
+    return NULL;
+}

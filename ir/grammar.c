@@ -1,0 +1,97 @@
+#include "ir/grammar.h"
+
+#include <stddef.h>
+
+enum { OPTIONAL = 0x4000, REPEATED = 0x8000, KIND_BITS = 0x3FFF };
+
+const char *ir_opcode_name(unsigned op)
+{
+    if (op >= IR_DEBUG)
+        return op == IR_DEBUG ? "OpExtInst" : "Pick";
+    return &ir_grammar_text[ir_opcode_info(op)->name];
+}
+
+const IrEnumerant *ir_find_enumerant(unsigned kind, uint32_t value)
+{
+    const IrEnumerant *entries = &ir_enumerants[ir_kinds[kind].first];
+    unsigned low = 0, high = ir_kinds[kind].count;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (entries[middle].value == value)
+            return &entries[middle];
+        if (entries[middle].value < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+const char *ir_enumerant_name(unsigned kind, uint32_t value)
+{
+    const IrEnumerant *enumerant = ir_find_enumerant(kind, value);
+    return enumerant ? &ir_grammar_text[enumerant->name] : "unknown";
+}
+
+static bool push_list(IrOperandWalk *walk, unsigned offset)
+{
+    const uint16_t *list = &ir_grammar_lists[offset];
+    unsigned count = 0;
+    while (list[count])
+        count++;
+    /* One place stays free for the second half of a pair. */
+    if (walk->depth + count >= sizeof walk->pending / sizeof *walk->pending)
+        return false;
+    while (count)
+        walk->pending[walk->depth++] = list[--count];
+    return true;
+}
+
+void ir_walk_start(IrOperandWalk *walk, unsigned op)
+{
+    walk->depth = 0;
+    push_list(walk, ir_opcode_info(op)->operands);
+}
+
+unsigned ir_walk_next(IrOperandWalk *walk)
+{
+    if (!walk->depth)
+        return IR_KIND_END;
+    unsigned entry = walk->pending[--walk->depth], kind = entry & KIND_BITS;
+    if (entry & REPEATED || kind == IR_KIND_NUMBER)
+        walk->pending[walk->depth++] = kind | REPEATED;
+    if (kind != IR_KIND_LITERAL_AND_ID && kind != IR_KIND_ID_AND_LITERAL)
+        return kind;
+    bool literal_first = kind == IR_KIND_LITERAL_AND_ID;
+    walk->pending[walk->depth++] = literal_first ? IR_KIND_ID : IR_KIND_WORD;
+    return literal_first ? IR_KIND_WORD : IR_KIND_ID;
+}
+
+static bool push_parameters(IrOperandWalk *walk, unsigned kind, uint32_t value)
+{
+    const IrEnumerant *enumerant = ir_find_enumerant(kind, value);
+    return enumerant && push_list(walk, enumerant->parameters);
+}
+
+bool ir_walk_feed(IrOperandWalk *walk, unsigned kind, uint32_t value)
+{
+    if (kind == IR_KIND_OPCODE)
+        return ir_is_core_opcode(value) && push_list(walk, ir_opcode_info(value)->operands);
+    if (!ir_kinds[kind].has_parameters)
+        return true;
+    if (!ir_kinds[kind].is_mask)
+        return push_parameters(walk, kind, value);
+    /* The parameters of the lowest bit come first, so they are pushed last. */
+    while (value) {
+        uint32_t bit = 0x80000000U >> __builtin_clz(value);
+        if (!push_parameters(walk, kind, bit))
+            return false;
+        value ^= bit;
+    }
+    return true;
+}
+
+bool ir_walk_may_end(const IrOperandWalk *walk)
+{
+    return !walk->depth || walk->pending[walk->depth - 1] & (OPTIONAL | REPEATED);
+}

@@ -1,0 +1,108 @@
+/* A module in memory: its sections, its functions, and the making of instructions. */
+#ifndef IR_MODULE_H
+#define IR_MODULE_H
+
+#include "ir/values.h"
+
+typedef enum {
+    IR_CAPABILITIES,
+    IR_EXTENSIONS,
+    IR_IMPORTS,
+    IR_MEMORY_MODEL,
+    IR_ENTRY_POINTS,
+    IR_EXECUTION_MODES,
+    IR_SOURCES,
+    IR_PROCESSES,
+    IR_GLOBALS,    /* Types, constants and variables, each after what it refers to. */
+    IR_DEBUG_INFO, /* Extended instructions outside functions. */
+    IR_EPILOGUE,   /* What follows the functions. */
+    IR_SECTION_COUNT,
+} IrSection;
+
+/* The operands of OpEntryPoint. */
+enum { IR_ENTRY_MODEL, IR_ENTRY_FUNCTION, IR_ENTRY_NAME, IR_ENTRY_INTERFACE };
+
+/* Where an instruction came from. Line and scope instructions exist only here, never in blocks,
+ * so they cannot change what a pass does. Any field may be NULL. */
+typedef struct {
+    IrInst *line, *debug_line, *debug_scope;
+    IrFunction *function;
+} IrLocation;
+
+typedef struct {
+    IrArena *arena;
+    IrArena *scratch; /* A pass releases what it takes from here. */
+    uint32_t version, generator;
+    IrBlock sections[IR_SECTION_COUNT];
+    IrFunctionVector functions;
+    IR_VECTOR(IrLocation) locations;
+    IrValueTable interned; /* Undecorated types, constants and undefined values. */
+    IrInst *glsl_import;
+    uint32_t next_id, stamp;
+    bool is_shader, has_addresses;
+    bool exact_floats;     /* Only rewrites that keep every bit of a result. */
+    bool unusual_rounding; /* Not even those: rounding or denormals differ from the host's. */
+} IrModule;
+
+#define ir_fail(module, ...) ir_raise((module)->arena->failure, __VA_ARGS__)
+
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch);
+
+static inline uint32_t ir_new_stamp(IrModule *module)
+{
+    return ++module->stamp;
+}
+
+/* An instruction in no list, with unset operands. The grammar says which are references. */
+static inline IrInst *ir_new_inst(IrModule *module, unsigned op, IrInst *type, unsigned count)
+{
+    if (count > IR_MAX_WORD_COUNT)
+        ir_fail(module, "an instruction would have more than 65,535 words");
+    IrInst *inst = ir_allocate_raw(module->arena, sizeof *inst + count * sizeof(IrOperand));
+    *inst = (IrInst){.op = op,
+                     .count = count,
+                     .id_mask = op == IR_PICK ? 0xFFFF : ir_opcode_info(op)->id_mask,
+                     .args = (IrOperand *)(inst + 1),
+                     .type = type,
+                     .id = module->next_id++};
+    return inst;
+}
+
+IrInst *ir_make_inst(IrModule *module, unsigned op, IrInst *type, unsigned count,
+                     const IrOperand *args);
+/* A copy in no list, with the same operands, notes and location. */
+IrInst *ir_copy_inst(IrModule *module, const IrInst *inst);
+/* Changes the number of operands, keeping those that remain. */
+void ir_resize(IrModule *module, IrInst *inst, unsigned count);
+/* Turns `inst` into another instruction with the same result. */
+void ir_rewrite(IrModule *module, IrInst *inst, unsigned op, unsigned count, const IrOperand *args);
+
+/* Spells the count and operands that the functions above take: IR_ARGS({a}, {.word = 2}). */
+#define IR_ARGS(...)                                                                               \
+    IR_LENGTH(((IrOperand[]){__VA_ARGS__})), (IrOperand[])                                         \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+
+/* Finds or declares an undecorated type or constant. */
+IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
+                  const IrOperand *args);
+
+IrBlock *ir_new_block(IrModule *module, IrFunction *function);
+IrFunction *ir_new_function(IrModule *module);
+IrInst *ir_new_variable(IrModule *module, IrFunction *function, IrInst *pointee);
+
+/* Whether the module declares it itself; implied capabilities do not count. */
+bool ir_has_capability(const IrModule *module, uint32_t capability);
+void ir_add_capability(IrModule *module, uint32_t capability);
+void ir_add_extension(IrModule *module, const char *name);
+void ir_remove_extension(IrModule *module, const char *name);
+/* Call it before making the first instruction of GLSL.std.450. */
+void ir_import_glsl(IrModule *module);
+
+static inline IrFunction *ir_entry_function(const IrInst *entry_point)
+{
+    return (IrFunction *)entry_point->args[IR_ENTRY_FUNCTION].ref;
+}
+
+#endif

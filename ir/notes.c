@@ -1,0 +1,146 @@
+#include "ir/notes.h"
+
+#include "ir/constants.h"
+
+static unsigned replacing_flag(uint32_t decoration)
+{
+    switch (decoration) {
+    case SpvDecorationNonUniform:
+        return IR_NON_UNIFORM;
+    case SpvDecorationRelaxedPrecision:
+        return IR_RELAXED;
+    case SpvDecorationNoContraction:
+        return IR_NO_CONTRACTION;
+    default:
+        return 0;
+    }
+}
+
+static unsigned implied_flags(uint32_t decoration)
+{
+    switch (decoration) {
+    case SpvDecorationVolatile:
+    case SpvDecorationCoherent:
+        return IR_ORDERED;
+    case SpvDecorationBufferBlock:
+        return IR_BUFFER_BLOCK | IR_LAID_OUT;
+    case SpvDecorationBlock:
+    case SpvDecorationOffset:
+    case SpvDecorationArrayStride:
+    case SpvDecorationMatrixStride:
+        return IR_LAID_OUT;
+    default:
+        return 0;
+    }
+}
+
+void ir_attach_note(IrInst *target, IrInst *note)
+{
+    if (!ir_note_is_name(note)) {
+        uint32_t decoration = ir_note_decoration(note);
+        if (note->op == SpvOpDecorate && replacing_flag(decoration)) {
+            target->flags |= replacing_flag(decoration);
+            return;
+        }
+        target->flags |= IR_DECORATED | implied_flags(decoration);
+    }
+    note->next = target->notes;
+    target->notes = note;
+}
+
+void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOperand *args)
+{
+    IrInst *note = ir_make_inst(module, SpvOpDecorate, &ir_no_type, count, args);
+    note->id_mask = 0;
+    ir_attach_note(target, note);
+}
+
+void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrInst *note))
+{
+    IrInst *kept = NULL, **end = &kept;
+    target->flags &= ~IR_DECORATED;
+    ir_foreach_annotation (target, note) {
+        if (drop(note))
+            continue;
+        *end = ir_copy_inst(module, note);
+        end = &(*end)->next;
+        if (!ir_note_is_name(note))
+            target->flags |= IR_DECORATED;
+    }
+    target->notes = kept;
+}
+
+const IrInst *ir_decoration(const IrInst *target, uint32_t decoration)
+{
+    ir_foreach_annotation (target, note)
+        if (!ir_note_is_name(note) && !ir_note_is_for_member(note) &&
+            ir_note_decoration(note) == decoration)
+            return note;
+    return NULL;
+}
+
+const IrInst *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t decoration)
+{
+    ir_foreach_annotation (type, note)
+        if (note->op == SpvOpMemberDecorate && ir_word(note, 0) == member &&
+            ir_note_decoration(note) == decoration)
+            return note;
+    return NULL;
+}
+
+uint32_t ir_built_in(const IrInst *target)
+{
+    const IrInst *note = ir_decoration(target, SpvDecorationBuiltIn);
+    return note ? ir_note_value(note) : SpvBuiltInMax;
+}
+
+const char *ir_display_text(IrModule *module, const char *text)
+{
+    char *copy = ir_format(module->arena, "%.200s", text);
+    for (char *at = copy; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == 0x7F)
+            *at = '?';
+    return copy;
+}
+
+const char *ir_display_name(IrModule *module, const IrInst *inst)
+{
+    ir_foreach_annotation (inst, note)
+        if (note->op == SpvOpName && *note->args[0].text)
+            return ir_display_text(module, note->args[0].text);
+    return ir_format(module->arena, "%%%u", inst->id);
+}
+
+const char *ir_display_member(IrModule *module, const IrInst *type, uint32_t member)
+{
+    ir_foreach_annotation (type, note)
+        if (note->op == SpvOpMemberName && ir_word(note, 0) == member && *note->args[1].text)
+            return ir_display_text(module, note->args[1].text);
+    return ir_format(module->arena, "%u", member);
+}
+
+const char *ir_display_location(IrModule *module, const IrInst *inst)
+{
+    const IrLocation *location = &module->locations.items[inst->location];
+    const IrFunction *function = location->function;
+    if (!function && inst->block)
+        function = inst->block->function;
+    const char *place =
+        function ? ir_format(module->arena, "function %s", ir_display_name(module, &function->inst))
+                 : "the declarations";
+    const IrInst *file = NULL;
+    uint64_t line = 0;
+    if (location->line) {
+        file = ir_arg(location->line, 0);
+        line = ir_word(location->line, 1);
+    } else if (location->debug_line && location->debug_line->count > 3) {
+        const IrInst *source = ir_arg(location->debug_line, 2);
+        if (source->op == IR_DEBUG && source->count > 2 && ir_is_ref(source, 2) &&
+            ir_scalar_bits(ir_arg(location->debug_line, 3), &line))
+            file = ir_arg(source, 2);
+    }
+    if (!file || file->op != SpvOpString)
+        return place;
+    return ir_format(module->arena, "%s (%s:%u)", place,
+                     ir_display_text(module, file->args[0].text), (unsigned)line);
+}

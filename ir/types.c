@@ -1,0 +1,113 @@
+#include "ir/types.h"
+
+#include "ir/constants.h"
+
+static bool lacks_arithmetic(const IrModule *module, const IrInst *type)
+{
+    uint32_t width = ir_word(type, 0);
+    if (width >= 32)
+        return false;
+    if (type->op == SpvOpTypeFloat)
+        return type->count > 1 || !ir_has_capability(module, SpvCapabilityFloat16);
+    return !ir_has_capability(module, width == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16);
+}
+
+void ir_classify_type(const IrModule *module, IrInst *type)
+{
+    const unsigned inherited =
+        IR_ORDERED | IR_OPAQUE | IR_HOLDS_STATE | IR_LAID_OUT | IR_BUFFER_BLOCK | IR_STORAGE_ONLY;
+    switch (type->op) {
+    case SpvOpTypeVoid:
+    case SpvOpTypeBool:
+    case SpvOpTypeFunction:
+        break;
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat:
+        if (lacks_arithmetic(module, type))
+            type->flags |= IR_STORAGE_ONLY;
+        break;
+    case SpvOpTypeImage:
+    case SpvOpTypeSampler:
+    case SpvOpTypeSampledImage:
+    case SpvOpTypeAccelerationStructureKHR:
+        if (module->is_shader && !ir_has_capability(module, SpvCapabilityBindlessTextureNV))
+            type->flags |= IR_HOLDS_HANDLE;
+        break;
+    case SpvOpTypePointer:
+    case IR_OP_UNTYPED_POINTER:
+        type->flags &= ~IR_LAID_OUT;
+        if (!module->has_addresses && ir_word(type, 0) != SpvStorageClassPhysicalStorageBuffer)
+            type->flags |= IR_HOLDS_POINTER;
+        break;
+    case SpvOpTypeStruct:
+        for (unsigned i = 0; i < type->count; i++)
+            type->flags |= type->args[i].ref->flags & inherited;
+        break;
+    case SpvOpTypeRayQueryKHR:
+    case SpvOpTypeHitObjectNV:
+        type->flags |= IR_HOLDS_STATE;
+        break;
+    default:
+        type->flags |= ir_member_type(type, 0)->flags & inherited;
+    }
+}
+
+uint32_t ir_member_count(const IrInst *type)
+{
+    uint64_t length;
+    switch (type->op) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        return ir_word(type, 1);
+    case SpvOpTypeStruct:
+        return type->count;
+    case SpvOpTypeArray:
+        return ir_scalar_bits(ir_arg(type, 1), &length) && length <= UINT32_MAX ? length : 0;
+    default:
+        return 0;
+    }
+}
+
+IrInst *ir_member_type(const IrInst *type, uint64_t index)
+{
+    switch (type->op) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+    case SpvOpTypeArray:
+    case SpvOpTypeRuntimeArray:
+        return type->args[0].ref;
+    case SpvOpTypeStruct:
+        return index < type->count ? type->args[index].ref : &ir_no_type;
+    default:
+        return &ir_no_type;
+    }
+}
+
+IrInst *ir_without_arrays(IrInst *type)
+{
+    while (ir_is_array(type))
+        type = ir_member_type(type, 0);
+    return type;
+}
+
+IrInst *ir_bool_type(IrModule *module)
+{
+    return ir_intern(module, SpvOpTypeBool, &ir_no_type, 0, NULL);
+}
+
+IrInst *ir_uint_type(IrModule *module)
+{
+    return ir_intern(module, SpvOpTypeInt, &ir_no_type, IR_ARGS({.word = 32}, {.word = 0}));
+}
+
+IrInst *ir_vector_type(IrModule *module, IrInst *lane, unsigned count)
+{
+    if (count == 1)
+        return lane;
+    return ir_intern(module, SpvOpTypeVector, &ir_no_type, IR_ARGS({lane}, {.word = count}));
+}
+
+IrInst *ir_pointer_type(IrModule *module, uint32_t storage, IrInst *pointee)
+{
+    return ir_intern(module, SpvOpTypePointer, &ir_no_type, IR_ARGS({.word = storage}, {pointee}));
+}

@@ -1,0 +1,13 @@
+/* Checks what the passes rely on. That is less than SPIR-V's rules, so DXC's raw output passes. */
+#ifndef IR_VERIFIER_H
+#define IR_VERIFIER_H
+
+#include "ir/module.h"
+
+/* For the reader: what is wrong with a declaration that is about to be added, or NULL. */
+const char *ir_declaration_problem(const IrInst *inst);
+
+/* Fails on the first fault in a function. It updates each function's control flow. */
+void ir_verify(IrModule *module);
+
+#endif

@@ -1,0 +1,274 @@
+/* Removes capabilities that the module does not use, and the extensions that only they needed.
+ *
+ * The grammar does not show every need, so only those listed here are ever removed. */
+#include "ir/images.h"
+#include "ir/notes.h"
+#include "passes/passes.h"
+
+/* By the start of the name, since some have changed their suffix. Their needs are in the grammar,
+ * or else in note_hidden_needs. */
+static const char *const REMOVABLE[] = {
+    "ComputeDerivativeGroup",
+    "DemoteToHelperInvocation",
+    "DerivativeControl",
+    "DrawParameters",
+    "Float16",
+    "Float64",
+    "FragmentShaderPixelInterlock",
+    "FragmentShaderSampleInterlock",
+    "FragmentShaderShadingRateInterlock",
+    "GroupNonUniform",
+    "ImageGatherExtended",
+    "ImageQuery",
+    "Int16",
+    "Int64",
+    "Int8",
+    "InterpolationFunction",
+    "MinLod",
+    "QuadControl",
+    "RayQueryKHR",
+    "ShaderClock",
+    "SparseResidency",
+    "StorageBuffer16BitAccess",
+    "StorageBuffer8BitAccess",
+    "StorageImageReadWithoutFormat",
+    "StorageImageWriteWithoutFormat",
+    "StorageInputOutput16",
+    "StoragePushConstant",
+    "UniformAndStorageBuffer",
+    "VariablePointers",
+};
+
+/* Longer names that merely start like a removable one. */
+static const char *const KEPT[] = {"Float16B", "Float16I", "Int64A",
+                                   "Int64I",   "Int16A",   "GroupNonUniformRotate"};
+
+enum { CAPABILITY_LIMIT = 1 << 13 };
+enum { DECLARED = 1, FIXED = 2, NEEDED = 4 };
+
+typedef struct {
+    IrModule *module;
+    uint8_t *states;
+    IR_VECTOR(uint16_t) alternatives; /* Lists of which any one will do. */
+    IR_VECTOR(uint32_t) extensions;   /* Those that something in use may come from. */
+    uint32_t last_list;
+} Trimmer;
+
+static bool matches(const char *name, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (*name == *prefixes[i] && !strncmp(name, prefixes[i], strlen(prefixes[i])))
+            return true;
+    return false;
+}
+
+static bool is_removable(uint32_t capability)
+{
+    const char *name = ir_enumerant_name(IR_KIND_CAPABILITY, capability);
+    return capability < CAPABILITY_LIMIT && matches(name, REMOVABLE, IR_LENGTH(REMOVABLE)) &&
+           !matches(name, KEPT, IR_LENGTH(KEPT));
+}
+
+static uint8_t *state_of(const Trimmer *trimmer, uint32_t capability)
+{
+    return &trimmer->states[capability < CAPABILITY_LIMIT ? capability : 0];
+}
+
+static void need(const Trimmer *trimmer, uint32_t capability)
+{
+    *state_of(trimmer, capability) |= NEEDED;
+}
+
+/* Lists hold capabilities plus one. With none declared, one is implied by another capability. */
+static void need_first_declared(const Trimmer *trimmer, const uint16_t *list)
+{
+    for (const uint16_t *at = list; *at; at++) {
+        if (*state_of(trimmer, *at - 1U) & DECLARED) {
+            need(trimmer, *at - 1U);
+            return;
+        }
+    }
+    for (; *list; list++)
+        need(trimmer, *list - 1U);
+}
+
+static void need_one_of(Trimmer *trimmer, uint16_t offset, bool prefers_first)
+{
+    const uint16_t *list = &ir_grammar_lists[offset];
+    if (!offset || offset == trimmer->last_list)
+        return;
+    trimmer->last_list = offset;
+    if (!list[1] || prefers_first)
+        need_first_declared(trimmer, list);
+    else
+        ir_push(trimmer->module->scratch, trimmer->alternatives, offset);
+}
+
+static void note_enumerant(Trimmer *trimmer, const IrInst *inst, unsigned kind, uint32_t value)
+{
+    const IrEnumerant *enumerant = ir_find_enumerant(kind, value);
+    if (!enumerant)
+        return;
+    need_one_of(trimmer, enumerant->capabilities, ir_effects(inst) & IR_CONVERGENT);
+    if (ir_grammar_text[enumerant->extensions])
+        ir_push(trimmer->module->scratch, trimmer->extensions, enumerant->extensions);
+}
+
+static void note_operands(Trimmer *trimmer, const IrInst *inst, bool is_note)
+{
+    IrOperandWalk walk;
+    ir_walk_start(&walk, inst->op);
+    if (is_note)
+        ir_walk_next(&walk);
+    for (unsigned i = 0; i < inst->count; i++) {
+        unsigned kind = ir_walk_next(&walk);
+        if (kind < IR_KIND_CAPABILITY && kind != IR_KIND_OPCODE)
+            continue;
+        uint32_t value = ir_word(inst, i);
+        ir_walk_feed(&walk, kind, value);
+        if (!ir_kinds[kind].is_mask)
+            note_enumerant(trimmer, inst, kind, value);
+        for (; ir_kinds[kind].is_mask && value; value &= value - 1)
+            note_enumerant(trimmer, inst, kind, value & -value);
+    }
+}
+
+static void note_width(const Trimmer *trimmer, const IrInst *type)
+{
+    bool is_float = type->op == SpvOpTypeFloat;
+    uint32_t width = ir_word(type, 0);
+    if (width == 64)
+        need(trimmer, is_float ? SpvCapabilityFloat64 : SpvCapabilityInt64);
+    if (width == 16) {
+        need(trimmer, is_float ? SpvCapabilityFloat16 : SpvCapabilityInt16);
+        for (uint32_t storage = SpvCapabilityStorageBuffer16BitAccess;
+             storage <= SpvCapabilityStorageInputOutput16; storage++)
+            need(trimmer, storage);
+    }
+    if (width == 8) {
+        need(trimmer, SpvCapabilityInt8);
+        for (uint32_t storage = SpvCapabilityStorageBuffer8BitAccess;
+             storage <= SpvCapabilityStoragePushConstant8; storage++)
+            need(trimmer, storage);
+    }
+}
+
+static bool is_variable_pointer(const IrInst *inst)
+{
+    if (!(inst->type->flags & IR_HOLDS_POINTER) || ir_is_chain(inst) ||
+        inst->op == SpvOpImageTexelPointer || inst->op == SpvOpCopyObject)
+        return false;
+    if (inst->op == SpvOpFunctionParameter && (ir_storage(inst) == SpvStorageClassStorageBuffer ||
+                                               ir_storage(inst) == SpvStorageClassWorkgroup))
+        return true;
+    return (!ir_is_variable(inst) && inst->op != SpvOpFunctionParameter) ||
+           ir_pointee(inst->type)->flags & IR_HOLDS_POINTER;
+}
+
+static void note_hidden_needs(const Trimmer *trimmer, const IrInst *inst)
+{
+    if (inst->op == SpvOpTypeInt || inst->op == SpvOpTypeFloat)
+        note_width(trimmer, inst);
+    if (is_variable_pointer(inst) || (inst->op >= SpvOpPtrEqual && inst->op <= SpvOpPtrDiff)) {
+        need(trimmer, SpvCapabilityVariablePointers);
+        need(trimmer, SpvCapabilityVariablePointersStorageBuffer);
+    }
+    if (inst->op != SpvOpImageRead && inst->op != SpvOpImageSparseRead &&
+        inst->op != SpvOpImageWrite)
+        return;
+    const IrInst *image = ir_image_type(ir_arg(inst, 0)->type);
+    if (image && ir_word(image, IR_IMAGE_FORMAT) == SpvImageFormatUnknown &&
+        ir_word(image, IR_IMAGE_DIM) != SpvDimSubpassData)
+        need(trimmer, inst->op == SpvOpImageWrite ? SpvCapabilityStorageImageWriteWithoutFormat
+                                                  : SpvCapabilityStorageImageReadWithoutFormat);
+}
+
+static void note_list(Trimmer *trimmer, const IrBlock *list)
+{
+    ir_foreach_inst (list, inst) {
+        const IrOpcodeInfo *info = ir_opcode_info(inst->op);
+        need_one_of(trimmer, info->capabilities, ir_effects(inst) & IR_CONVERGENT);
+        note_hidden_needs(trimmer, inst);
+        bool has_literals = (uint16_t)(~inst->id_mask & ir_width_mask(inst->count));
+        if (has_literals && (inst->op < SpvOpVectorShuffle || inst->op > SpvOpCompositeInsert))
+            note_operands(trimmer, inst, false);
+        if (inst->flags & IR_DECORATED)
+            ir_foreach_annotation (inst, note)
+                if (!ir_note_is_name(note))
+                    note_operands(trimmer, note, true);
+    }
+}
+
+static void find_needs(Trimmer *trimmer)
+{
+    IrModule *module = trimmer->module;
+    for (IrSection section = IR_MEMORY_MODEL; section < IR_SECTION_COUNT; section++)
+        note_list(trimmer, &module->sections[section]);
+    ir_foreach (module->functions, function) {
+        note_list(trimmer, &function->parameters);
+        note_list(trimmer, &function->variables);
+        ir_foreach_block (function, block)
+            note_list(trimmer, block);
+    }
+    ir_foreach (trimmer->alternatives, offset) {
+        bool is_met = false;
+        for (const uint16_t *at = &ir_grammar_lists[offset]; *at; at++)
+            is_met |=
+                *state_of(trimmer, *at - 1U) & DECLARED && *state_of(trimmer, *at - 1U) != DECLARED;
+        if (!is_met)
+            need_first_declared(trimmer, &ir_grammar_lists[offset]);
+    }
+}
+
+static bool is_listed(const char *list, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = list; length && (at = strstr(at, name)); at++)
+        if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+static void remove_extensions(Trimmer *trimmer, const char *orphans)
+{
+    ir_foreach_inst (&trimmer->module->sections[IR_EXTENSIONS], inst) {
+        bool is_unused = inst->op == SpvOpExtension && is_listed(orphans, inst->args[0].text);
+        ir_foreach (trimmer->extensions, list)
+            is_unused = is_unused && !is_listed(&ir_grammar_text[list], inst->args[0].text);
+        if (is_unused)
+            ir_remove(inst);
+    }
+}
+
+void pass_trim_capabilities(IrModule *module)
+{
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Trimmer trimmer = {.module = module,
+                       .states = ir_new(module->scratch, uint8_t, CAPABILITY_LIMIT)};
+    IrBlock *section = &module->sections[IR_CAPABILITIES];
+    ir_foreach_inst (section, inst)
+        if (inst->op == SpvOpCapability)
+            *state_of(&trimmer, ir_word(inst, 0)) |=
+                DECLARED | (is_removable(ir_word(inst, 0)) ? 0 : FIXED);
+    find_needs(&trimmer);
+    IR_VECTOR(uint32_t) orphans = {0};
+    for (IrInst *inst = section->first; inst; inst = inst->next) {
+        const IrEnumerant *capability =
+            inst->op == SpvOpCapability ? ir_find_enumerant(IR_KIND_CAPABILITY, ir_word(inst, 0))
+                                        : NULL;
+        if (!capability)
+            continue;
+        if (*state_of(&trimmer, capability->value) & NEEDED || !is_removable(capability->value)) {
+            ir_push(module->scratch, trimmer.extensions, capability->extensions);
+            continue;
+        }
+        /* What it implied is declared in its place, and then gets its own turn. */
+        for (const uint16_t *at = &ir_grammar_lists[capability->capabilities]; *at; at++)
+            ir_add_capability(module, *at - 1U);
+        ir_push(module->scratch, orphans, capability->extensions);
+        ir_remove(inst);
+    }
+    ir_foreach (orphans, list)
+        remove_extensions(&trimmer, &ir_grammar_text[list]);
+    ir_arena_release(module->scratch, mark);
+}

@@ -1,0 +1,248 @@
+/* Removes control flow that does nothing: it joins blocks, skips empty ones, dissolves constructs
+ * that run once, and turns a selection whose arms only compute cheap values into selects.
+ *
+ *   if (c) a = x + 1; else a = y;   =>   a = c ? x + 1 : y;
+ *
+ * The walk keeps `edges`, `merge_of` and `continue_of` true as it goes. A block that is gone is
+ * left empty. No code moves into a construct, where fewer invocations might run it together. */
+#include "ir/cfg.h"
+#include "ir/edges.h"
+#include "ir/memory.h"
+#include "passes/passes.h"
+
+enum { MAX_SPECULATED_COST = 8, MAX_HINTED_COST = 64, COSTLY = 4 };
+
+typedef struct {
+    IrModule *module;
+    unsigned features;
+    bool changed_values;
+} Flattener;
+
+static void release_merge(IrBlock *header)
+{
+    header->merge->merge_of = NULL;
+    header->function->cfg = IR_CFG_STALE;
+    ir_dissolve(header);
+}
+
+static bool may_join(const IrBlock *block, const IrBlock *next)
+{
+    if (next->merge_of || next->is_dead || next->continue_target)
+        return false;
+    const IrInst *last = next->last;
+    if (block->continue_target) {
+        if (next->merge || (last->op != SpvOpBranch && last->op != SpvOpBranchConditional))
+            return false;
+        return !next->continue_of || (next->continue_of == block && ir_branches_to(last, block));
+    }
+    return !next->continue_of ||
+           (block->header == next->continue_of && !block->merge_of && block->edge_count == 1);
+}
+
+static void join_with_predecessor(Flattener *flattener, IrBlock *next)
+{
+    if (next->edge_count != 1 || next->edges[0]->op != SpvOpBranch)
+        return;
+    IrBlock *block = next->edges[0]->block;
+    if (block->is_dead || !may_join(block, next))
+        return;
+    if (next->continue_of) {
+        block->continue_of = next->continue_of;
+        block->continue_of->continue_target = block;
+    }
+    flattener->changed_values |= next->first->op == SpvOpPhi;
+    ir_join_blocks(block, next);
+}
+
+/* The body flows straight to the merge block, apart perhaps from a test in the header. */
+static bool loop_has_one_way_out(const IrBlock *loop)
+{
+    for (unsigned i = 0; i < loop->merge->edge_count; i++) {
+        const IrInst *edge = loop->merge->edges[i];
+        if (edge != loop->last && (edge->op != SpvOpBranch || edge->block->header != loop))
+            return false;
+    }
+    return loop->last->op == SpvOpBranch || ir_branches_to(loop->last, loop->merge);
+}
+
+static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
+{
+    if (ir_is_switch_header(header) && header->last->count == 2 && !header->has_exits) {
+        release_merge(header);
+        ir_set_branch(flattener->module, header, ir_target(header->last, 1));
+        return;
+    }
+    IrBlock *latch = header->continue_target;
+    if (!latch || !latch->is_dead || latch->edge_count || !loop_has_one_way_out(header))
+        return;
+    header->edge_count--;
+    latch->first = NULL;
+    if (header->last->op == SpvOpBranch) {
+        release_merge(header);
+    } else {
+        header->continue_target = NULL;
+        header->control = NULL;
+        header->has_exits = false;
+        header->function->cfg = IR_CFG_STALE;
+    }
+}
+
+/* Inputs are always there to be read; a descriptor may not be. */
+static bool is_speculatable(IrInst *inst)
+{
+    if (inst->op == SpvOpLoad)
+        return ir_is_read_only_load(inst) && ir_pointer(inst)->op == SpvOpVariable &&
+               ir_storage(ir_pointer(inst)) == SpvStorageClassInput;
+    return ir_effects(inst) & IR_SPECULATABLE &&
+           (ir_is_scalar(ir_lane_type(inst->type)) || inst->type->op == SpvOpTypeMatrix);
+}
+
+/* Returns UINT16_MAX for an arm that cannot run unconditionally. */
+static unsigned cost_of_arm(const IrBlock *arm, const IrBlock *merge)
+{
+    if (arm == merge)
+        return 0;
+    if (arm->edge_count != 1 || arm->merge || arm->merge_of || arm->continue_of ||
+        arm->last->op != SpvOpBranch || ir_target(arm->last, 0) != merge)
+        return UINT16_MAX;
+    unsigned cost = 0;
+    for (IrInst *inst = arm->first; inst != arm->last; inst = inst->next) {
+        if (inst->op == IR_DEBUG)
+            continue;
+        if (!is_speculatable(inst) || cost > MAX_HINTED_COST)
+            return UINT16_MAX;
+        if (inst->op < SpvOpVectorShuffle || inst->op > SpvOpCompositeInsert)
+            cost += ir_effects(inst) & IR_COSTLY ? COSTLY : 1;
+    }
+    return cost;
+}
+
+static bool can_select(const IrModule *module, IrInst *type)
+{
+    if (ir_is_scalar(ir_lane_type(type)))
+        return true;
+    return type->op == SpvOpTypeMatrix && module->version >= IR_VERSION_1_4;
+}
+
+static bool is_cheap_diamond(const IrModule *module, const IrBlock *header)
+{
+    const IrBlock *merge = header->merge;
+    uint32_t hints = ir_control_hints(header);
+    if (merge->edge_count != 2 || hints & SpvSelectionControlDontFlattenMask)
+        return false;
+    unsigned cost = cost_of_arm(ir_target(header->last, 1), merge) +
+                    cost_of_arm(ir_target(header->last, 2), merge);
+    ir_foreach_phi (merge, phi)
+        if (!can_select(module, phi->type))
+            return false;
+    return cost <= (hints & SpvSelectionControlFlattenMask ? MAX_HINTED_COST : MAX_SPECULATED_COST);
+}
+
+static void make_selects(Flattener *flattener, IrBlock *header)
+{
+    IrBlock *merge = header->merge;
+    IrInst *branch = header->last, *edges[2];
+    for (unsigned side = 0; side < 2; side++) {
+        IrBlock *arm = ir_target(branch, 1 + side);
+        edges[side] = arm == merge ? branch : arm->last;
+        while (arm != merge && arm->first != arm->last) {
+            if (arm->first->op == IR_DEBUG)
+                ir_remove(arm->first);
+            else
+                ir_move(header, branch, arm->first);
+        }
+    }
+    IrBuilder builder = ir_builder_before(flattener->module, branch);
+    ir_foreach_phi (merge, phi) {
+        builder.flags = phi->flags & IR_RELAXED;
+        ir_replace(phi,
+                   ir_build_select(&builder, ir_condition(branch), ir_phi_value_from(phi, edges[0]),
+                                   ir_phi_value_from(phi, edges[1])));
+    }
+    release_merge(header);
+    merge->edges[0] = ir_set_branch(flattener->module, header, merge);
+    merge->edge_count = 1;
+    flattener->changed_values = true;
+}
+
+/* The block that an arm without code leads to, if the header may go there itself. */
+static IrBlock *beyond_empty_arm(const IrBlock *header, const IrBlock *arm)
+{
+    if (arm->first != arm->last || arm->last->op != SpvOpBranch || arm->edge_count != 1 ||
+        arm->merge || arm->merge_of || arm->continue_of)
+        return NULL;
+    IrBlock *target = ir_target(arm->last, 0);
+    if (target == header->merge)
+        return target;
+    bool is_exit = header->last->op == SpvOpBranchConditional && target != header->loop &&
+                   ir_is_structured_exit(header, target);
+    return is_exit ? target : NULL;
+}
+
+static void skip_empty_arms(IrBlock *header)
+{
+    IrInst *branch = header->last;
+    bool reaches_merge = ir_branches_to(branch, header->merge);
+    ir_foreach_target (branch, i) {
+        IrBlock *arm = ir_target(branch, i), *target = beyond_empty_arm(header, arm);
+        if (!target)
+            continue;
+        /* A second edge from the header could not bring other values to the phis. */
+        bool is_second = target == header->merge ? reaches_merge : ir_branches_to(branch, target);
+        if (is_second && (branch->op != SpvOpSwitch || target->first->op == SpvOpPhi))
+            continue;
+        if (is_second) {
+            branch->args[i].ref = &target->label;
+            header->function->cfg = IR_CFG_STALE;
+            continue;
+        }
+        ir_retarget(branch, arm, target);
+        reaches_merge |= target == header->merge;
+        ir_foreach_phi (target, phi)
+            for (unsigned k = 1; k < phi->count; k += 2)
+                if (phi->args[k].ref == arm->last)
+                    phi->args[k].ref = branch;
+        for (unsigned k = 0; k < target->edge_count; k++)
+            if (target->edges[k] == arm->last)
+                target->edges[k] = branch;
+    }
+}
+
+/* `if (c) break;` needs no merge block. */
+static bool is_conditional_exit(const IrBlock *header)
+{
+    const IrBlock *a = ir_target(header->last, 1), *b = ir_target(header->last, 2);
+    return !header->has_exits &&
+           (ir_is_structured_exit(header, a) || ir_is_structured_exit(header, b));
+}
+
+static void close_selection(Flattener *flattener, IrBlock *header)
+{
+    bool is_conditional = header->last->op == SpvOpBranchConditional;
+    if (is_conditional && flattener->features & PASS_MAKE_SELECTS &&
+        is_cheap_diamond(flattener->module, header)) {
+        make_selects(flattener, header);
+    } else {
+        skip_empty_arms(header);
+        if (!is_conditional || !is_conditional_exit(header))
+            return;
+        release_merge(header);
+    }
+    join_with_predecessor(flattener, header);
+}
+
+bool pass_flatten(IrModule *module, IrFunction *function, unsigned features)
+{
+    ir_update_cfg(module, function);
+    Flattener flattener = {.module = module, .features = features};
+    ir_foreach_block (function, block) {
+        if (!block->first)
+            continue;
+        if (block->merge)
+            dissolve_if_run_once(&flattener, block);
+        if (block->merge_of && !block->merge_of->continue_target)
+            close_selection(&flattener, block->merge_of);
+        join_with_predecessor(&flattener, block);
+    }
+    return flattener.changed_values;
+}

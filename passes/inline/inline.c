@@ -1,0 +1,234 @@
+/* Replaces calls by the body of the callee.
+ *
+ * A function with several callers gets its own calls inlined and is tidied once, then copied. One
+ * with a single caller is moved there as it is, outermost first, so no code is handled twice. */
+#include "passes/inline/inline.h"
+
+#include "ir/calls.h"
+#include "ir/cfg.h"
+#include "ir/clone.h"
+#include "ir/edges.h"
+#include "ir/notes.h"
+
+enum {
+    OPTIONAL_ID_LIMIT = 3000000, /* Keeps the result inside SPIR-V's bound on ids. */
+    FORCED_ID_LIMIT = 6000000,
+    MAX_NESTING = 900,
+    SMALL_FUNCTION = 12,
+};
+
+typedef struct {
+    IrModule *module;
+    PassInlineGoal goal;
+    IrFunction *caller;
+    IrInstVector calls;
+} Inliner;
+
+/* Counts no further than `limit`. */
+static unsigned size_of(const IrFunction *function, unsigned limit)
+{
+    unsigned size = 0;
+    ir_foreach_in_function (function, inst)
+        if (inst->op != IR_DEBUG && (size += 1 + (inst_block->last == inst)) > limit)
+            return size;
+    return size;
+}
+
+static bool is_worth_inlining(const Inliner *inliner, const IrFunction *callee)
+{
+    if (ir_word(&callee->inst, 0) & SpvFunctionControlDontInlineMask ||
+        inliner->module->next_id > OPTIONAL_ID_LIMIT)
+        return false;
+    if (inliner->goal != PASS_INLINE_FOR_SIZE)
+        return inliner->goal == PASS_INLINE_ALL;
+    return (callee->use_count == 1 && !callee->is_root) ||
+           size_of(callee, SMALL_FUNCTION) <= SMALL_FUNCTION;
+}
+
+static bool fits_at(const IrFunction *callee, const IrBlock *site)
+{
+    ir_foreach_block (callee, block) {
+        bool ends_invocation = !ir_targets_end(block->last) && !block->is_dead &&
+                               block->last->op != SpvOpReturn &&
+                               block->last->op != SpvOpReturnValue;
+        if ((site->in_continue && ends_invocation) || site->depth + block->depth > MAX_NESTING)
+            return false;
+    }
+    return true;
+}
+
+static bool should_inline(const Inliner *inliner, const IrInst *call)
+{
+    IrFunction *callee = ir_callee(call);
+    if (call->op != SpvOpFunctionCall || !callee->entry || callee->is_recursive)
+        return false;
+    if (!is_worth_inlining(inliner, callee)) {
+        if (!callee->needs_inlining && !call_needs_inlining(inliner->module, call))
+            return false;
+        if (inliner->module->next_id > FORCED_ID_LIMIT)
+            ir_fail(inliner->module,
+                    "legalizing needs %s inlined, which makes the module too large",
+                    ir_display_name(inliner->module, &callee->inst));
+    }
+    merge_returns(inliner->module, callee);
+    return fits_at(callee, call->block);
+}
+
+/* An initializer runs at each call. */
+static void adopt_variable(Inliner *inliner, IrInst *variable, IrInst *call)
+{
+    ir_insert(&inliner->caller->variables, NULL, variable);
+    if (variable->op != SpvOpVariable || !ir_initializer(variable) ||
+        variable->flags & IR_READ_ONLY)
+        return;
+    IrBuilder builder = ir_builder_before(inliner->module, call);
+    ir_build_store(&builder, variable, ir_initializer(variable));
+    variable->count = 1;
+}
+
+static IrBlockVector take_body(Inliner *inliner, IrFunction *callee, IrInst *call)
+{
+    unsigned index = 1;
+    ir_foreach_inst (&callee->parameters, parameter)
+        ir_replace(parameter, ir_arg(call, index++));
+    ir_foreach_inst (&callee->variables, variable) {
+        ir_remove(variable);
+        adopt_variable(inliner, variable, call);
+    }
+    IrBlockVector body = callee->blocks;
+    callee->blocks = (IrBlockVector){0};
+    callee->entry = NULL;
+    return body;
+}
+
+static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *call)
+{
+    IrModule *module = inliner->module;
+    uint32_t stamp = ir_new_stamp(module);
+    unsigned index = 1;
+    ir_foreach_inst (&callee->parameters, parameter) {
+        IrInst *argument = ir_arg(call, index++);
+        if (!ir_is_global(argument) && !ir_is_variable(argument))
+            argument->flags |= parameter->flags & IR_NON_UNIFORM;
+        ir_map(parameter, argument, stamp);
+    }
+    ir_foreach_inst (&callee->variables, variable) {
+        ir_map(variable, ir_copy_inst(module, variable), stamp);
+        adopt_variable(inliner, variable->map, call);
+    }
+    ir_clone_blocks(module, inliner->caller, callee->blocks.items, callee->blocks.count, stamp);
+    IrBlockVector body = {0};
+    ir_foreach_block (callee, block) {
+        ir_push(module->scratch, body, ir_mapped_block(block, stamp));
+    }
+    ir_foreach (callee->calls, inner) {
+        if (!inner->block || inner->op != SpvOpFunctionCall || inner->stamp != stamp)
+            continue;
+        ir_callee(inner)->use_count++;
+        ir_push(module->scratch, inliner->calls, inner->map);
+    }
+    return body;
+}
+
+static void drop_definition_marks(IrBlock *entry)
+{
+    ir_foreach_inst (entry, inst)
+        if (inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(FunctionDefinition))
+            ir_remove(inst);
+}
+
+static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
+{
+    IrModule *module = inliner->module;
+    IrBlock *entry = body.items[0], *exit = NULL;
+    if (module->sections[IR_DEBUG_INFO].first)
+        ir_foreach (body, block)
+            drop_definition_marks(block);
+    ir_foreach (body, block)
+        if (block->last->op == SpvOpReturn || block->last->op == SpvOpReturnValue)
+            exit = block;
+    IrInst *result = exit && exit->last->count ? ir_arg(exit->last, 0) : NULL;
+    if (exit == entry) {
+        while (entry->first != entry->last)
+            ir_move(call->block, call, entry->first);
+    } else {
+        ir_leave_loop_header(module, call);
+        IrBlock *site = call->block, *tail = ir_split_block(module, call);
+        ir_foreach (body, block) {
+            block->function = inliner->caller;
+            block->depth += site->depth;
+            block->in_continue |= site->in_continue;
+        }
+        ir_set_branch(module, site, entry)->location = call->location;
+        if (exit)
+            ir_set_branch(module, exit, tail);
+    }
+    if (call->type->op == SpvOpTypeVoid)
+        ir_remove(call);
+    else
+        ir_replace(call, result ? result : ir_undef(module, call->type));
+}
+
+static void inline_call(Inliner *inliner, IrInst *call)
+{
+    IrFunction *callee = ir_callee(call);
+    if (--callee->use_count || callee->is_root) {
+        place_body(inliner, copy_body(inliner, callee, call), call);
+        return;
+    }
+    ir_foreach (callee->calls, inner)
+        ir_push(inliner->module->scratch, inliner->calls, inner);
+    place_body(inliner, take_body(inliner, callee, call), call);
+}
+
+/* Last call first: each split then moves only the instructions up to the previous split. */
+static void inline_into(Inliner *inliner, IrFunction *caller)
+{
+    IrModule *module = inliner->module;
+    inliner->caller = caller;
+    ir_update_cfg(module, caller);
+    ir_foreach (caller->calls, call)
+        ir_push(module->scratch, inliner->calls, call);
+    caller->calls.count = 0;
+    while (inliner->calls.count) {
+        IrInst *call = inliner->calls.items[--inliner->calls.count];
+        if (call->op == IR_FORWARD || !call->block)
+            continue;
+        if (should_inline(inliner, call))
+            inline_call(inliner, call);
+        else
+            ir_push(module->arena, caller->calls, call);
+    }
+}
+
+static bool is_always_inlined(PassInlineGoal goal, const IrFunction *function)
+{
+    return goal == PASS_INLINE_ALL &&
+           !(ir_word(&function->inst, 0) & SpvFunctionControlDontInlineMask);
+}
+
+void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const void *context)
+{
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Inliner inliner = {.module = module, .goal = goal};
+    IrFunctionVector order = ir_call_order(module);
+    bool inlines_all = true;
+    ir_foreach (order, function)
+        inlines_all &= is_always_inlined(goal, function);
+    ir_foreach (order, function) {
+        function->needs_inlining = !inlines_all && function_needs_inlining(function);
+        function->is_visited = function->is_root || function->use_count > 1;
+        if (!function->is_visited || !function->entry)
+            continue;
+        inline_into(&inliner, function);
+        if (!function->is_root && (goal != PASS_INLINE_FOR_LEGALITY || function->needs_inlining)) {
+            merge_returns(module, function);
+            tidy(module, function, context);
+        }
+    }
+    /* Those whose one call has stayed a call. */
+    for (uint32_t i = order.count; i--;)
+        if (!order.items[i]->is_visited && order.items[i]->entry)
+            inline_into(&inliner, order.items[i]);
+    ir_arena_release(module->scratch, mark);
+}

@@ -1,0 +1,134 @@
+/* Keeps derivatives out of a branch on a tag that may differ between neighbouring pixels.
+ *
+ *   sample(pick, uv)   =>   sampleGrad(pick, uv, ddx(uv), ddy(uv))
+ *
+ * A query for the level of detail has no such form, so it runs for every candidate. */
+#include "ir/images.h"
+#include "passes/legalize/legalize.h"
+
+static bool has_divergent_tag(const IrInst *pick, const void *uniformity)
+{
+    return ir_may_diverge(*(const IrUniformity *)uniformity, ir_arg(pick, 0));
+}
+
+static IrInst *first_lanes(const IrBuilder *builder, IrInst *value, unsigned count)
+{
+    if (ir_lane_count(value->type) == count)
+        return value;
+    if (count == 1)
+        return ir_build_extract(builder, value, 0);
+    IrOperand args[] = {{value}, {value}, {.word = 0}, {.word = 1}, {.word = 2}};
+    IrInst *type = ir_vector_type(builder->module, ir_lane_type(value->type), count);
+    return ir_build(builder, SpvOpVectorShuffle, type, 2 + count, args);
+}
+
+static bool is_projective(unsigned op)
+{
+    return op == SpvOpImageSampleProjImplicitLod || op == SpvOpImageSampleProjDrefImplicitLod ||
+           op == SpvOpImageSparseSampleProjImplicitLod ||
+           op == SpvOpImageSparseSampleProjDrefImplicitLod;
+}
+
+/* Derivatives exist for 32 bits only. */
+static IrInst *as_single(const IrBuilder *builder, IrInst *value)
+{
+    IrModule *module = builder->module;
+    if (ir_bit_width(value->type) == 32)
+        return value;
+    IrInst *single = ir_intern(module, SpvOpTypeFloat, &ir_no_type, IR_ARGS({.word = 32}));
+    return ir_build(builder, SpvOpFConvert,
+                    ir_vector_type(module, single, ir_lane_count(value->type)), IR_ARGS({value}));
+}
+
+/* Without the array layer, and after the projective division. */
+static IrInst *position_of(const IrBuilder *builder, const IrInst *sample)
+{
+    const IrInst *image = ir_image_type(ir_arg(sample, 0)->type);
+    IrInst *coordinate = ir_arg(sample, 1);
+    uint32_t dim = image ? ir_word(image, IR_IMAGE_DIM) : SpvDim1D;
+    unsigned count = dim == SpvDim1D ? 1 : dim == SpvDim3D || dim == SpvDimCube ? 3 : 2;
+    if (!ir_is_float(coordinate->type) ||
+        ir_lane_count(coordinate->type) < count + is_projective(sample->op))
+        fail_to_repair(builder->module, sample, "its coordinate does not fit the image");
+    coordinate = as_single(builder, coordinate);
+    IrInst *position = first_lanes(builder, coordinate, count);
+    if (!is_projective(sample->op))
+        return position;
+    IrInst *divisor = ir_build_splat(builder, ir_build_extract(builder, coordinate, count), count);
+    return ir_build(builder, SpvOpFDiv, position->type, IR_ARGS({position}, {divisor}));
+}
+
+static void sample_with_gradients(IrModule *module, IrInst *sample)
+{
+    IrBuilder builder = ir_builder_before(module, sample);
+    IrImageOperands operands = ir_image_operands(sample);
+    IrInst *position = position_of(&builder, sample), *scale = NULL, *gradients[2];
+    if (operands.mask & SpvImageOperandsBiasMask) {
+        IrInst *bias = as_single(&builder, operands.values[SpvImageOperandsBiasShift]);
+        ir_import_glsl(module);
+        scale = ir_build(&builder, IR_GLSL(Exp2), bias->type, IR_ARGS({bias}));
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        IrInst *type = position->type;
+        gradients[i] = ir_build(&builder, i ? SpvOpDPdy : SpvOpDPdx, type, IR_ARGS({position}));
+        if (scale)
+            gradients[i] =
+                ir_build(&builder, ir_is_vector(type) ? SpvOpVectorTimesScalar : SpvOpFMul, type,
+                         IR_ARGS({gradients[i]}, {scale}));
+    }
+    operands.mask = (operands.mask & ~SpvImageOperandsBiasMask) | SpvImageOperandsGradMask;
+    operands.values[SpvImageOperandsGradShift] = gradients[0];
+    operands.second_gradient = gradients[1];
+    ir_set_image_operands(module, sample, &operands);
+    sample->op++; /* Each ExplicitLod opcode follows its ImplicitLod one. */
+}
+
+/* A run-time index may name a descriptor that is not bound. */
+static bool has_constant_indices(const IrInst *value)
+{
+    if (value->op == IR_PICK && value->count == 1)
+        return false;
+    for (unsigned i = value->op == IR_PICK; is_derived(value) && i < value->count; i++)
+        if (ir_is_ref(value, i) && !has_constant_indices(ir_arg(value, i)))
+            return false;
+    return is_derived(value) || ir_is_global(value) || value->op == SpvOpFunctionParameter;
+}
+
+static void query_every_candidate(IrModule *module, IrInst *query, const IrInst *pick,
+                                  IrInstVector *pending)
+{
+    if (!has_constant_indices(ir_arg(query, 0)))
+        fail_to_repair(module, query,
+                       "its level of detail is queried, the choice may differ between neighbouring "
+                       "pixels, and a candidate has a run-time index; query before choosing");
+    IrBuilder builder = ir_builder_before(module, query);
+    IrInst *tag = ir_arg(pick, 0), *result = ir_undef(module, query->type);
+    for (unsigned i = pick->count; --i;) {
+        if (ir_arg(pick, i)->op == SpvOpUndef)
+            continue;
+        IrInst *copy = ir_copy_inst(module, query);
+        copy->args[0].ref = specialize(&builder, ir_arg(query, 0), tag,
+                                       ir_uint_constant(module, i - 1), ir_new_stamp(module));
+        ir_push(module->scratch, *pending, ir_emit(&builder, copy));
+        result = ir_build_select(&builder, ir_build_is(&builder, tag, i - 1), copy, result);
+    }
+    ir_replace(query, result);
+}
+
+void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity uniformity)
+{
+    IrInstVector pending = {0};
+    ir_foreach_in_function (function, inst)
+        if (ir_effects(inst) & IR_CONVERGENT)
+            ir_push(module->scratch, pending, inst);
+    while (pending.count) {
+        IrInst *inst = pending.items[--pending.count];
+        const IrInst *pick = find_pick(inst, has_divergent_tag, &uniformity);
+        if (!pick)
+            continue;
+        if (inst->op == SpvOpImageQueryLod)
+            query_every_candidate(module, inst, pick, &pending);
+        else if (ir_effects(inst) & IR_DERIVATIVE && ir_image_mask_index(inst->op))
+            sample_with_gradients(module, inst);
+    }
+}

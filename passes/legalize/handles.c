@@ -1,0 +1,62 @@
+/* Makes each handle again in every block that uses it, as SPIR-V requires, and carries NonUniform
+ * from an index to the operand that an access consumes, as Vulkan does. */
+#include "ir/cfg.h"
+#include "ir/clone.h"
+#include "passes/legalize/legalize.h"
+
+enum { MAX_DERIVATION_DEPTH = 32 };
+
+static void inherit_non_uniform(IrInst *inst)
+{
+    bool is_choice = inst->op == SpvOpPhi || inst->op == SpvOpSelect;
+    ir_foreach_id (inst, i) {
+        const IrInst *operand = ir_arg(inst, i);
+        if (operand->flags & IR_NON_UNIFORM && !ir_is_global(operand) &&
+            (is_choice || operand->type->flags & IR_OPAQUE || is_descriptor_index(inst, i)))
+            inst->flags |= IR_NON_UNIFORM;
+    }
+}
+
+static bool must_share_block(const IrInst *value)
+{
+    return value->type->flags & IR_HOLDS_HANDLE && is_derived(value) &&
+           value->type->op != SpvOpTypeAccelerationStructureKHR;
+}
+
+/* Each handle is mapped to its latest copy. */
+static bool place_operands(IrModule *module, IrInst *user, uint32_t stamp, unsigned depth)
+{
+    bool changed = false;
+    ir_foreach_id (user, i) {
+        IrInst *handle = ir_arg(user, i);
+        if (handle->block == user->block || !must_share_block(handle) ||
+            depth == MAX_DERIVATION_DEPTH)
+            continue;
+        if (ir_mapped(handle, stamp)->block != user->block) {
+            ir_map(handle, ir_copy_inst(module, handle), stamp);
+            ir_insert(user->block, user, handle->map);
+            place_operands(module, handle->map, stamp, depth + 1);
+        }
+        user->args[i].ref = handle->map;
+        changed = true;
+    }
+    return changed;
+}
+
+bool place_handles(IrModule *module, IrFunction *function)
+{
+    ir_update_cfg(module, function);
+    uint32_t stamp = ir_new_stamp(module);
+    bool tracks_uniformity = ir_has_capability(module, SpvCapabilityShaderNonUniform);
+    bool changed = false;
+    ir_foreach_in_function (function, inst) {
+        bool is_choice = inst->op == SpvOpPhi || inst->op == SpvOpSelect;
+        if (tracks_uniformity &&
+            (is_derived(inst) || (is_choice && inst->type->op == SpvOpTypeInt)))
+            inherit_non_uniform(inst);
+        if (!(ir_effects(inst) & (IR_SPECULATABLE | IR_TERMINATOR)) && !is_choice &&
+            inst->op != IR_DEBUG)
+            changed |= place_operands(module, inst, stamp, 0);
+    }
+    return changed;
+}

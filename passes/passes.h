@@ -1,0 +1,79 @@
+/* The transformations. Each opens its file with what it does.
+ *
+ * A pass takes a verified module. One that returns bool says whether it made progress. */
+#ifndef PASSES_PASSES_H
+#define PASSES_PASSES_H
+
+#include "ir/builder.h"
+
+/* What the application may rely on, used or not. */
+typedef struct {
+    bool interface, bindings, spec_constants;
+} PassPreserve;
+
+/* On one function. */
+
+enum {
+    PASS_FOLD_BRANCHES = 1 << 3, /* The lower bits are the builder's IR_FOLD_... */
+    PASS_MERGE_VALUES = 1 << 4,
+    PASS_SIMPLIFY_ALL = (1 << 5) - 1,
+};
+
+/* Returns whether a second run may find more. */
+bool pass_simplify(IrModule *module, IrFunction *function, unsigned features);
+bool pass_promote(IrModule *module, IrFunction *function);
+bool pass_forward_copies(IrModule *module, IrFunction *function);
+bool pass_narrow_loads(IrModule *module, IrFunction *function);
+
+typedef enum { PASS_UNROLL_HINTED, PASS_UNROLL_FOR_LEGALITY } PassUnrollGoal;
+bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal);
+
+/* Returns whether it left more to simplify. */
+bool pass_prune(IrModule *module, IrFunction *function);
+
+enum { PASS_JOIN_BLOCKS = 1 << 0, PASS_MAKE_SELECTS = 1 << 1, PASS_FLATTEN_ALL = (1 << 2) - 1 };
+/* Returns whether it left more to simplify. */
+bool pass_flatten(IrModule *module, IrFunction *function, unsigned features);
+
+/* The passes that a recipe runs on a function after a larger step has changed it. */
+typedef void PassTidy(IrModule *module, IrFunction *function, const void *context);
+
+/* Lets promotion see through copies of memory and through pointers to local images. */
+void pass_expose_accesses(IrModule *module, IrFunction *function);
+
+/* Restores SPIR-V's rules on handles and pointers in a function that has been tidied, or fails. */
+void pass_legalize(IrModule *module, IrFunction *function, PassTidy *tidy, const void *context);
+
+/* On the module. */
+
+void pass_legalize_declarations(IrModule *module);
+
+typedef enum { PASS_INLINE_FOR_LEGALITY, PASS_INLINE_FOR_SIZE, PASS_INLINE_ALL } PassInlineGoal;
+
+/* `tidy` runs on each function that is about to be copied several times. */
+void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const void *context);
+
+void pass_localize_globals(IrModule *module);
+
+enum {
+    PASS_SWEEP_FUNCTIONS = 1 << 0,
+    PASS_SWEEP_VARIABLES = 1 << 1,
+    PASS_SWEEP_DECLARATIONS = 1 << 2, /* Types and constants. */
+    PASS_SWEEP_ALL = (1 << 3) - 1,
+};
+void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve);
+
+void pass_trim_interfaces(IrModule *module, PassPreserve preserve);
+void pass_trim_capabilities(IrModule *module);
+void pass_strip_debug(IrModule *module);
+void pass_strip_non_semantic(IrModule *module);
+
+/* Adds the uniform buffers at that binding to `buffers`, or fails with a list of the candidates. */
+void pass_find_uniform_buffers(IrModule *module, uint32_t set, uint32_t binding,
+                               IrInstVector *buffers);
+/* Returns whether the module needs legalizing afterwards. */
+bool pass_make_push_constants(IrModule *module, IrInstVector buffers);
+/* Fails unless each entry point uses at most one block, which is well formed and small enough. */
+void pass_check_push_constants(IrModule *module, uint64_t max_size);
+
+#endif

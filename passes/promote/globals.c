@@ -1,0 +1,119 @@
+/* Makes Private variables local where only entry points use them, so that they can be promoted,
+ * and drops the stores to Private and Workgroup variables that nothing reads. */
+#include "ir/calls.h"
+#include "ir/memory.h"
+#include "ir/notes.h"
+#include "passes/promote/promote.h"
+
+typedef struct {
+    bool is_read, must_stay_global;
+    IrInst *local; /* Its latest stand-in. */
+} Usage;
+
+typedef struct {
+    IrInst *user;
+    unsigned operand;
+} Use;
+
+typedef struct {
+    IrModule *module;
+    uint32_t stamp; /* On the variables in question; `data` is their Usage. */
+    IR_VECTOR(Use) uses;
+    IrInstVector stores;
+} Globals;
+
+static Usage *usage_of(const Globals *globals, const IrInst *variable)
+{
+    return variable->stamp == globals->stamp ? variable->data : NULL;
+}
+
+static bool start_usages(Globals *globals)
+{
+    bool found = false;
+    ir_foreach_inst (&globals->module->sections[IR_GLOBALS], inst) {
+        if (inst->op != SpvOpVariable)
+            continue;
+        Usage *target = ir_initializer(inst) ? usage_of(globals, ir_initializer(inst)) : NULL;
+        if (target)
+            *target = (Usage){.is_read = true, .must_stay_global = true};
+        bool is_shared = ir_storage(inst) == SpvStorageClassWorkgroup;
+        /* Laid-out Workgroup blocks overlay one another. */
+        if ((ir_storage(inst) != SpvStorageClassPrivate && !is_shared) ||
+            inst->flags & IR_ORDERED ||
+            (is_shared && ir_pointee(inst->type)->flags & IR_LAID_OUT) ||
+            ir_decoration(inst, SpvDecorationLinkageAttributes))
+            continue;
+        inst->stamp = globals->stamp;
+        inst->data = ir_new(globals->module->scratch, Usage, 1);
+        usage_of(globals, inst)->must_stay_global = is_shared;
+        found = true;
+    }
+    return found;
+}
+
+static void record_uses(Globals *globals, IrInst *inst, bool runs_once)
+{
+    ir_foreach_id (inst, i) {
+        IrInst *operand = ir_arg(inst, i);
+        Usage *usage = usage_of(globals, ir_root(operand));
+        if (!usage)
+            continue;
+        bool is_store = inst->op == SpvOpStore && !i && !(inst->flags & IR_ORDERED);
+        if (is_store)
+            ir_push(globals->module->scratch, globals->stores, inst);
+        usage->is_read |= !is_store && !ir_is_chain(inst);
+        /* Other instructions may depend on the pointer's storage class. */
+        usage->must_stay_global |=
+            !runs_once || !(is_store || ir_is_chain(inst) || inst->op == SpvOpLoad);
+        if (operand->op == SpvOpVariable && !usage->must_stay_global)
+            ir_push(globals->module->scratch, globals->uses, (Use){inst, i});
+    }
+}
+
+static bool runs_once(const IrModule *module, const IrFunction *function)
+{
+    uint32_t entry_points = 0;
+    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
+        entry_points += entry->op == SpvOpEntryPoint && ir_entry_function(entry) == function;
+    return entry_points == function->use_count;
+}
+
+static void localize(Globals *globals, Use use)
+{
+    IrInst *variable = ir_arg(use.user, use.operand);
+    Usage *usage = usage_of(globals, variable);
+    if (usage->must_stay_global || !use.user->block)
+        return;
+    IrFunction *function = use.user->block->function;
+    if (!usage->local || usage->local->block->function != function) {
+        IrInst *local = usage->local = ir_copy_inst(globals->module, variable);
+        local->type =
+            ir_pointer_type(globals->module, SpvStorageClassFunction, ir_pointee(variable->type));
+        local->args[0].word = SpvStorageClassFunction;
+        local->location = function->inst.location;
+        ir_insert(&function->variables, NULL, local);
+    }
+    use.user->args[use.operand].ref = usage->local;
+}
+
+void pass_localize_globals(IrModule *module)
+{
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Globals globals = {.module = module, .stamp = ir_new_stamp(module)};
+    IrFunctionVector functions =
+        start_usages(&globals) ? ir_call_order(module) : (IrFunctionVector){0};
+    ir_foreach (functions, function) {
+        bool is_entry = function->is_root && runs_once(module, function);
+        ir_foreach_inst (&function->variables, variable)
+            record_uses(&globals, variable, false);
+        ir_foreach_in_function (function, inst)
+            if (may_use_pointers(inst) && inst->op != IR_DEBUG)
+                record_uses(&globals, inst, is_entry);
+    }
+    ir_foreach (globals.stores, store)
+        if (!usage_of(&globals, ir_root(ir_pointer(store)))->is_read)
+            ir_remove(store);
+    ir_foreach (globals.uses, use)
+        localize(&globals, use);
+    ir_arena_release(module->scratch, mark);
+}

@@ -1,0 +1,47 @@
+/* Turns local variables into values: composites are split, then SSA form is built. */
+#include "passes/promote/promote.h"
+
+#include "ir/cfg.h"
+#include "ir/notes.h"
+
+bool find_access_path(const IrInst *pointer, AccessPath *path)
+{
+    path->count = 0;
+    for (const IrInst *chain = pointer; ir_is_chain(chain); chain = ir_pointer(chain))
+        path->count += chain->count - 1U;
+    if (path->count > MAX_ACCESS_DEPTH)
+        return false;
+    unsigned at = path->count;
+    for (const IrInst *chain = pointer; ir_is_chain(chain); chain = ir_pointer(chain))
+        for (unsigned i = chain->count; --i;)
+            path->indices[--at].ref = ir_arg(chain, i);
+    return true;
+}
+
+bool is_member_index(const IrInst *type, const IrInst *index, uint32_t *member)
+{
+    uint64_t bits;
+    if (!ir_scalar_bits(index, &bits) || bits >= ir_member_count(type))
+        return false;
+    *member = bits;
+    return true;
+}
+
+/* A copy of a volatile buffer has that buffer's type, but is not volatile itself. */
+bool is_plain_variable(const IrInst *variable)
+{
+    return variable->op == SpvOpVariable && !(variable->flags & IR_ORDERED);
+}
+
+bool pass_promote(IrModule *module, IrFunction *function)
+{
+    if (!function->variables.first)
+        return false;
+    ir_update_cfg(module, function);
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    bool changed = split_variables(module, function);
+    ir_arena_release(module->scratch, mark);
+    changed |= build_ssa(module, function);
+    ir_arena_release(module->scratch, mark);
+    return changed;
+}

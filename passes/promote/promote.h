@@ -1,0 +1,34 @@
+/* The two halves of promotion. */
+#ifndef PASSES_PROMOTE_PROMOTE_H
+#define PASSES_PROMOTE_PROMOTE_H
+
+#include "passes/passes.h"
+
+enum { MAX_ACCESS_DEPTH = 32 };
+
+/* The indices that lead from a variable to what a pointer names. */
+typedef struct {
+    IrOperand indices[MAX_ACCESS_DEPTH];
+    unsigned count;
+} AccessPath;
+
+/* Returns false if the path is too long. */
+bool find_access_path(const IrInst *pointer, AccessPath *path);
+
+/* Whether `index` is a constant that names a member of `type`. */
+bool is_member_index(const IrInst *type, const IrInst *index, uint32_t *member);
+
+/* Whether a local variable may be replaced by values or by other variables. */
+bool is_plain_variable(const IrInst *variable);
+
+/* False for arithmetic, so that a search for the uses of variables can skip it. */
+static inline bool may_use_pointers(const IrInst *inst)
+{
+    return !(ir_effects(inst) & IR_LANEWISE) || inst->op == SpvOpSelect ||
+           inst->op == SpvOpCopyObject;
+}
+
+bool split_variables(IrModule *module, IrFunction *function);
+bool build_ssa(IrModule *module, IrFunction *function);
+
+#endif

@@ -1,0 +1,340 @@
+/* Replaces the loads and stores of a local variable by values, with phis where they meet.
+ *
+ * An access to a member becomes an extract or an insert, so a variable qualifies unless it has a
+ * run-time index (other than of a vector's lane), or its address is used. */
+#include "ir/cfg.h"
+#include "ir/edges.h"
+#include "ir/memory.h"
+#include "passes/promote/promote.h"
+
+typedef struct BlockList {
+    IrBlock *block;
+    struct BlockList *next;
+} BlockList;
+
+typedef struct {
+    IrInst *variable;
+    IrInst *value; /* The current one, while renaming; NULL is undefined. */
+    BlockList *stores;
+    IrBlock *scope; /* Where its first store is, if that dominates every access. */
+    uint32_t last_read;
+    bool is_blocked, is_accessed, crosses_blocks;
+} Slot;
+
+typedef struct {
+    Slot *slot;
+    IrInst *value;
+    const IrBlock *block;
+} Undo;
+
+typedef struct {
+    BlockList *frontier;
+    uint32_t first_access;
+    const Slot *has_phi_for, *queued_for;
+} BlockState;
+
+typedef struct {
+    IrModule *module;
+    IrFunction *function;
+    uint32_t stamp;     /* On variables and their access chains; `data` is the Slot. */
+    uint32_t phi_stamp; /* On new phis, likewise. */
+    IrInstVector accesses;
+    BlockState *blocks;
+    IR_VECTOR(Undo) undo;
+    bool has_frontiers;
+} Ssa;
+
+static inline Slot *slot_of(const Ssa *ssa, const IrInst *pointer)
+{
+    return pointer->stamp == ssa->stamp ? pointer->data : NULL;
+}
+
+static void prepend(Ssa *ssa, BlockList **list, IrBlock *block)
+{
+    BlockList *entry = ir_allocate_raw(ssa->module->scratch, sizeof *entry);
+    *entry = (BlockList){block, *list};
+    *list = entry;
+}
+
+static bool chain_is_static(const IrInst *chain)
+{
+    IrInst *type = ir_pointee(ir_pointer(chain)->type);
+    for (unsigned i = 1; i < chain->count; i++) {
+        uint32_t member = 0;
+        if (!is_member_index(type, ir_arg(chain, i), &member) && !ir_is_vector(type))
+            return false;
+        type = ir_member_type(type, member);
+    }
+    AccessPath path;
+    return find_access_path(chain, &path);
+}
+
+static void record_access(Ssa *ssa, Slot *slot, IrInst *inst)
+{
+    IrBlock *block = inst->block;
+    bool is_store = inst->op == SpvOpStore;
+    bool overwrites = is_store && ir_pointer(inst) == slot->variable;
+    bool is_stored_here = slot->stores && slot->stores->block == block;
+    if (!slot->is_accessed)
+        slot->scope = overwrites ? block : NULL;
+    else if (slot->scope && !ir_dominates(slot->scope, block))
+        slot->scope = NULL;
+    slot->is_accessed = true;
+    if (!overwrites && !is_stored_here) {
+        slot->crosses_blocks = true;
+        slot->last_read = block->order;
+    }
+    if (is_store && !is_stored_here)
+        prepend(ssa, &slot->stores, block);
+}
+
+static void record_inst(Ssa *ssa, IrInst *inst)
+{
+    bool is_access = false;
+    ir_foreach_id (inst, i) {
+        IrInst *operand = ir_arg(inst, i);
+        Slot *slot = slot_of(ssa, inst->op == SpvOpPhi ? ir_root(operand) : operand);
+        if (!slot)
+            continue;
+        is_access = true;
+        if ((inst->op == SpvOpLoad || inst->op == SpvOpStore) && !i &&
+            !(inst->flags & IR_ORDERED)) {
+            record_access(ssa, slot, inst);
+        } else if (ir_is_chain(inst)) {
+            inst->stamp = ssa->stamp;
+            inst->data = slot;
+            slot->is_blocked = slot->is_blocked || !chain_is_static(inst);
+        } else if (inst->op != IR_DEBUG) {
+            slot->is_blocked = true;
+        }
+    }
+    if (is_access)
+        ir_push(ssa->module->scratch, ssa->accesses, inst);
+}
+
+static void find_frontiers(Ssa *ssa)
+{
+    ssa->has_frontiers = true;
+    ir_foreach_block (ssa->function, block) {
+        for (unsigned i = 0; block->edge_count > 1 && i < block->edge_count; i++) {
+            IrBlock *at = block->edges[i]->block;
+            if (at->is_dead || block->is_dead)
+                continue;
+            for (; at != block->dominator; at = at->dominator) {
+                BlockList **frontier = &ssa->blocks[at->order].frontier;
+                if (*frontier && (*frontier)->block == block)
+                    break;
+                prepend(ssa, frontier, block);
+            }
+        }
+    }
+}
+
+static bool may_be_live(const Ssa *ssa, const Slot *slot, const IrBlock *block)
+{
+    const IrBlock *scope = slot->scope;
+    if (scope && (scope == block || !ir_dominates(scope, block)))
+        return false;
+    if (block->order <= slot->last_read || ssa->function->is_unstructured)
+        return true;
+    /* Past the last read, only a back edge leads to another. */
+    return block->loop && (!scope || block->loop->order > scope->order);
+}
+
+static void place_phis(Ssa *ssa, Slot *slot)
+{
+    if (!ssa->has_frontiers)
+        find_frontiers(ssa);
+    for (const BlockList *store = slot->stores; store; store = store->next)
+        ssa->blocks[store->block->order].queued_for = slot;
+    while (slot->stores) {
+        const BlockList *frontier = ssa->blocks[slot->stores->block->order].frontier;
+        for (slot->stores = slot->stores->next; frontier; frontier = frontier->next) {
+            IrBlock *block = frontier->block;
+            BlockState *state = &ssa->blocks[block->order];
+            if (state->has_phi_for == slot || !may_be_live(ssa, slot, block))
+                continue;
+            state->has_phi_for = slot;
+            IrInst *phi =
+                ir_new_phi(ssa->module, block, ir_pointee(slot->variable->type), block->edge_count);
+            phi->flags = slot->variable->flags & IR_RELAXED;
+            phi->stamp = ssa->phi_stamp;
+            phi->data = slot;
+            for (unsigned i = 0; i < block->edge_count; i++)
+                ir_phi_append(phi, NULL, block->edges[i]);
+            if (state->queued_for != slot)
+                prepend(ssa, &slot->stores, block);
+            state->queued_for = slot;
+        }
+    }
+}
+
+static IrInst *current_value(Ssa *ssa, const Slot *slot)
+{
+    return slot->value ? ir_resolve(slot->value)
+                       : ir_undef(ssa->module, ir_pointee(slot->variable->type));
+}
+
+static void set_value(Ssa *ssa, Slot *slot, IrInst *value, const IrBlock *block)
+{
+    ir_push(ssa->module->scratch, ssa->undo, (Undo){slot, slot->value, block});
+    slot->value = value;
+}
+
+/* Spells the path as literals after `first` operands, up to a lane that is chosen at run time. */
+static unsigned literal_path(const AccessPath *path, IrInst **type, IrOperand *args, unsigned first)
+{
+    unsigned count = 0;
+    for (uint32_t member;
+         count < path->count && is_member_index(*type, path->indices[count].ref, &member);
+         count++) {
+        args[first + count].word = member;
+        *type = ir_member_type(*type, member);
+    }
+    return count;
+}
+
+static IrInst *read_member(const IrBuilder *builder, IrInst *whole, const AccessPath *path,
+                           bool stops_at_vector)
+{
+    IrOperand args[MAX_ACCESS_DEPTH + 1] = {{whole}};
+    IrInst *type = whole->type;
+    unsigned count = literal_path(path, &type, args, 1);
+    IrInst *value = count ? ir_build(builder, SpvOpCompositeExtract, type, count + 1, args) : whole;
+    if (count == path->count || stops_at_vector)
+        return value;
+    return ir_build(builder, SpvOpVectorExtractDynamic, ir_lane_type(type),
+                    IR_ARGS({value}, path->indices[count]));
+}
+
+static IrInst *write_member(const IrBuilder *builder, IrInst *whole, const AccessPath *path,
+                            IrInst *value)
+{
+    IrOperand args[MAX_ACCESS_DEPTH + 2] = {{value}, {whole}};
+    IrInst *type = whole->type;
+    unsigned count = literal_path(path, &type, args, 2);
+    if (count < path->count)
+        args[0].ref = ir_build(
+            builder, SpvOpVectorInsertDynamic, type,
+            IR_ARGS({read_member(builder, whole, path, true)}, {value}, path->indices[count]));
+    return count ? ir_build(builder, SpvOpCompositeInsert, whole->type, count + 2, args)
+                 : args[0].ref;
+}
+
+static void rewrite_access(Ssa *ssa, Slot *slot, IrInst *inst)
+{
+    IrInst *value = inst->op == SpvOpStore ? ir_store_value(inst) : current_value(ssa, slot);
+    if (ir_pointer(inst) != slot->variable) {
+        AccessPath path;
+        find_access_path(ir_pointer(inst), &path);
+        IrBuilder builder = ir_builder_before(ssa->module, inst);
+        builder.flags = slot->variable->flags & IR_RELAXED;
+        value = inst->op == SpvOpStore
+                    ? write_member(&builder, current_value(ssa, slot), &path, value)
+                    : read_member(&builder, value, &path, false);
+    }
+    if (inst->op == SpvOpStore) {
+        set_value(ssa, slot, value, inst->block);
+        ir_remove(inst);
+    } else {
+        ir_replace(inst, value);
+    }
+}
+
+static void rewrite_inst(Ssa *ssa, IrInst *inst)
+{
+    ir_foreach_id (inst, i) {
+        /* Not ir_arg: a pointer that was loaded from a variable is another round's business. */
+        Slot *slot = slot_of(ssa, inst->args[i].ref);
+        if (!slot || slot->is_blocked)
+            continue;
+        if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
+            rewrite_access(ssa, slot, inst);
+        else
+            ir_remove(inst);
+        return;
+    }
+}
+
+static unsigned edge_index(const IrBlock *target, const IrBlock *source)
+{
+    unsigned low = 0, high = target->edge_count - 1;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (target->edges[middle]->block->order < source->order)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void rename_block(Ssa *ssa, IrBlock *block)
+{
+    while (ssa->undo.count && !ir_dominates(ssa->undo.items[ssa->undo.count - 1].block, block)) {
+        const Undo *undo = &ssa->undo.items[--ssa->undo.count];
+        undo->slot->value = undo->value;
+    }
+    for (IrInst *phi = block->first; phi->stamp == ssa->phi_stamp; phi = phi->next)
+        set_value(ssa, phi->data, phi, block);
+    const BlockState *state = &ssa->blocks[block->order];
+    for (uint32_t i = state[0].first_access; i < state[1].first_access; i++)
+        rewrite_inst(ssa, ssa->accesses.items[i]);
+    ir_foreach_target (block->last, i) {
+        const IrBlock *target = ir_target(block->last, i);
+        size_t index = target->first->stamp == ssa->phi_stamp ? edge_index(target, block) : 0;
+        for (IrInst *phi = target->first; phi->stamp == ssa->phi_stamp; phi = phi->next)
+            phi->args[2 * index].ref =
+                block->is_dead ? ir_undef(ssa->module, phi->type) : current_value(ssa, phi->data);
+    }
+}
+
+static void start_slots(Ssa *ssa)
+{
+    ir_foreach_inst (&ssa->function->variables, variable) {
+        Slot *slot = ir_allocate_raw(ssa->module->scratch, sizeof *slot);
+        *slot = (Slot){.variable = variable,
+                       .is_blocked = !is_plain_variable(variable) ||
+                                     ir_pointee(variable->type)->flags & IR_HOLDS_STATE};
+        if (!slot->is_blocked)
+            slot->value = ir_initializer(variable);
+        variable->stamp = ssa->stamp;
+        variable->data = slot;
+    }
+}
+
+bool build_ssa(IrModule *module, IrFunction *function)
+{
+    uint32_t block_count = function->blocks.count;
+    Ssa ssa = {.module = module,
+               .function = function,
+               .stamp = ir_new_stamp(module),
+               .phi_stamp = ir_new_stamp(module),
+               .blocks = ir_new(module->scratch, BlockState, block_count + 1)};
+    start_slots(&ssa);
+    ir_foreach_block (function, block) {
+        ir_foreach_inst (block, inst)
+            if (may_use_pointers(inst))
+                record_inst(&ssa, inst);
+        ssa.blocks[block->order + 1].first_access = ssa.accesses.count;
+    }
+    bool changed = false;
+    ir_foreach_inst (&function->variables, variable) {
+        Slot *slot = variable->data;
+        if (slot->is_blocked)
+            continue;
+        if (slot->crosses_blocks && slot->stores &&
+            (slot->stores->next || slot->stores->block != slot->scope))
+            place_phis(&ssa, slot);
+        ir_remove(variable);
+        changed = true;
+    }
+    if (!changed)
+        return false;
+    IrBlock **preorder = ir_allocate_raw(module->scratch, block_count * sizeof(IrBlock *));
+    ir_foreach_block (function, block)
+        preorder[block->tree_index] = block;
+    for (uint32_t i = 0; i < block_count; i++)
+        rename_block(&ssa, preorder[i]);
+    return true;
+}

@@ -1,0 +1,290 @@
+/* Removes what no effect depends on: values, lanes of values, stores to local variables that are
+ * never read, and whole selections and loops. */
+#include "ir/cfg.h"
+#include "ir/edges.h"
+#include "ir/memory.h"
+#include "passes/passes.h"
+
+/* The members of a value that are needed. Member i is bit i % 64. */
+typedef uint64_t Demand;
+static const Demand EVERYTHING = UINT64_MAX;
+
+typedef struct {
+    IrModule *module;
+    IrInstVector pending;
+    uint32_t live;    /* On instructions, with their Demand; on a label, for its construct. */
+    uint32_t waiting; /* On a variable that is not live yet; `map` chains its stores. */
+    bool changed_values;
+} Pruner;
+
+static inline bool is_live(const Pruner *pruner, const IrInst *inst)
+{
+    return inst->stamp == pruner->live;
+}
+
+static void wake_stores(Pruner *pruner, const IrInst *variable)
+{
+    for (IrInst *store = variable->map, *next; store; store = next) {
+        next = store->map;
+        store->stamp = pruner->live;
+        store->number = EVERYTHING;
+        ir_push(pruner->module->scratch, pruner->pending, store);
+    }
+}
+
+static inline void mark(Pruner *pruner, IrInst *inst, Demand demand)
+{
+    if (is_live(pruner, inst)) {
+        if (!(demand & ~inst->number))
+            return;
+        demand |= inst->number;
+    } else if (!demand || ir_is_global(inst)) {
+        return;
+    } else if (inst->stamp == pruner->waiting) {
+        wake_stores(pruner, inst);
+    }
+    inst->stamp = pruner->live;
+    inst->number = demand;
+    ir_push(pruner->module->scratch, pruner->pending, inst);
+}
+
+static void mark_edges(Pruner *pruner, const IrBlock *block)
+{
+    for (unsigned i = 0; i < block->edge_count; i++)
+        mark(pruner, block->edges[i], EVERYTHING);
+}
+
+/* A construct that stays keeps all its ways out. */
+static inline void mark_construct(Pruner *pruner, IrBlock *header)
+{
+    if (!header || is_live(pruner, &header->label))
+        return;
+    header->label.stamp = pruner->live;
+    mark(pruner, header->last, EVERYTHING);
+    mark_edges(pruner, header->merge);
+    if (header->continue_target) {
+        mark_edges(pruner, header->continue_target);
+        mark(pruner, header->edges[header->edge_count - 1], EVERYTHING);
+    }
+}
+
+static Demand member_bit(uint32_t index)
+{
+    return (Demand)1 << index % 64;
+}
+
+static void mark_insert(Pruner *pruner, const IrInst *insert, Demand demand)
+{
+    Demand bit = member_bit(ir_word(insert, 2));
+    uint32_t count = ir_member_count(insert->type);
+    if (demand & bit)
+        mark(pruner, ir_arg(insert, 0), EVERYTHING);
+    if (insert->count == 3 && count <= 64)
+        demand &= ~bit & ir_width_mask(count);
+    mark(pruner, ir_arg(insert, 1), demand);
+}
+
+static void mark_construct_members(Pruner *pruner, const IrInst *construct, Demand demand)
+{
+    for (unsigned i = 0, at = 0; i < construct->count; i++) {
+        IrInst *member = ir_arg(construct, i);
+        if (ir_is_vector(construct->type) && ir_is_vector(member->type)) {
+            mark(pruner, member, demand >> at & ir_width_mask(ir_lane_count(member->type)));
+            at += ir_lane_count(member->type);
+        } else if (demand & member_bit(at++)) {
+            mark(pruner, member, EVERYTHING);
+        }
+    }
+}
+
+static void mark_shuffled_lanes(Pruner *pruner, const IrInst *shuffle, Demand demand)
+{
+    Demand sources = 0;
+    unsigned first_count = ir_lane_count(ir_arg(shuffle, 0)->type);
+    for (unsigned i = 2; i < shuffle->count; i++)
+        if (demand & member_bit(i - 2) && ir_word(shuffle, i) != UINT32_MAX)
+            sources |= member_bit(ir_word(shuffle, i));
+    mark(pruner, ir_arg(shuffle, 0), sources & ir_width_mask(first_count));
+    mark(pruner, ir_arg(shuffle, 1), sources >> first_count);
+}
+
+/* Whether unneeded members may be left undefined. */
+static bool tracks_members(const IrInst *type)
+{
+    return ir_member_count(type) && !(type->flags & IR_STORAGE_ONLY);
+}
+
+static bool moves_members(const IrInst *inst)
+{
+    if (inst->op == SpvOpVectorShuffle)
+        return tracks_members(inst->type) && ir_is_vector(ir_arg(inst, 0)->type) &&
+               ir_is_vector(ir_arg(inst, 1)->type);
+    return (inst->op == SpvOpCompositeInsert || inst->op == SpvOpCompositeConstruct) &&
+           tracks_members(inst->type);
+}
+
+static void mark_operands(Pruner *pruner, IrInst *inst)
+{
+    Demand demand = inst->number;
+    if (inst->op == SpvOpCompositeExtract) {
+        mark(pruner, ir_arg(inst, 0), member_bit(ir_word(inst, 1)));
+    } else if (inst->op == SpvOpPhi) {
+        for (unsigned i = 0; i < ir_phi_count(inst); i++) {
+            mark(pruner, ir_phi_value(inst, i), demand);
+            mark(pruner, ir_phi_edge(inst, i), EVERYTHING);
+        }
+    } else if (!moves_members(inst)) {
+        const unsigned harmless = IR_LANEWISE | IR_SPECULATABLE;
+        if ((ir_effects(inst) & harmless) != harmless || !ir_is_vector(inst->type))
+            demand = EVERYTHING;
+        unsigned end = ir_targets_end(inst) ? ir_targets_first(inst) : inst->count;
+        for (unsigned i = 0; i < end; i++)
+            if (ir_is_ref(inst, i))
+                mark(pruner, ir_arg(inst, i), demand);
+    } else if (inst->op == SpvOpCompositeInsert) {
+        mark_insert(pruner, inst, demand);
+    } else if (inst->op == SpvOpCompositeConstruct) {
+        mark_construct_members(pruner, inst, demand);
+    } else {
+        mark_shuffled_lanes(pruner, inst, demand);
+    }
+}
+
+static void propagate(Pruner *pruner)
+{
+    while (pruner->pending.count) {
+        IrInst *inst = pruner->pending.items[--pruner->pending.count];
+        IrBlock *block = inst->block;
+        mark_operands(pruner, inst);
+        mark_construct(pruner, block->header);
+        if (block->continue_target || (block->merge && inst == block->last))
+            mark_construct(pruner, block);
+    }
+}
+
+/* A loop that rereads one place in shared memory may be waiting for another invocation. */
+static bool is_polling(IrInst *load)
+{
+    IrBlock *loop = load->block->loop;
+    if (!(ir_memory_of(ir_pointer(load)) & (IR_MEMORY_WORKGROUP | IR_MEMORY_BUFFERS)) ||
+        ir_storage(ir_pointer(load)) == SpvStorageClassFunction)
+        return false;
+    for (const IrInst *chain = ir_pointer(load); ir_is_chain(chain); chain = ir_pointer(chain))
+        for (unsigned i = 1; i < chain->count; i++)
+            if (ir_arg(chain, i)->block->loop && ir_is_inside(loop, ir_arg(chain, i)->block))
+                return false;
+    return true;
+}
+
+static void mark_store(Pruner *pruner, IrInst *store)
+{
+    IrInst *root = ir_root(ir_pointer(store));
+    if (root->op != SpvOpVariable || ir_is_global(root) || is_live(pruner, root) ||
+        (store->flags | root->flags) & IR_ORDERED) {
+        mark(pruner, store, EVERYTHING);
+        return;
+    }
+    store->map = root->stamp == pruner->waiting ? root->map : NULL;
+    root->stamp = pruner->waiting;
+    root->map = store;
+}
+
+static bool terminator_is_root(const IrBlock *block)
+{
+    const IrInst *last = block->last;
+    if (!ir_targets_end(last))
+        return last->op != SpvOpUnreachable;
+    if (block->function->is_unstructured)
+        return true;
+    if (block->merge)
+        return block->continue_target && block->merge->is_dead;
+    ir_foreach_target (last, i)
+        if (ir_is_structured_exit(block, ir_target(last, i)))
+            return false;
+    return last->op != SpvOpBranch;
+}
+
+static void mark_roots(Pruner *pruner, IrBlock *block)
+{
+    for (IrInst *inst = block->first; inst != block->last; inst = inst->next) {
+        if (inst->op == SpvOpStore)
+            mark_store(pruner, inst);
+        else if (!ir_is_removable(inst) && inst->op != IR_DEBUG)
+            mark(pruner, inst, EVERYTHING);
+        else if (inst->op == SpvOpLoad && block->loop && is_polling(inst))
+            mark_construct(pruner, block->loop);
+    }
+    if (terminator_is_root(block))
+        mark(pruner, block->last, EVERYTHING);
+}
+
+static bool is_gone(const Pruner *pruner, const IrInst *value)
+{
+    return !value->block || (!is_live(pruner, value) && value->block->function &&
+                             value->op != SpvOpFunctionParameter);
+}
+
+static void drop_unneeded_members(Pruner *pruner, IrInst *inst)
+{
+    if (inst->op == SpvOpCompositeInsert && !(inst->number & member_bit(ir_word(inst, 2)))) {
+        IrInst *composite = ir_arg(inst, 1);
+        ir_replace(inst,
+                   is_gone(pruner, composite) ? ir_undef(pruner->module, inst->type) : composite);
+        pruner->changed_values = true;
+        return;
+    }
+    ir_foreach_id (inst, i) {
+        if (is_gone(pruner, ir_arg(inst, i))) {
+            inst->args[i].ref = ir_undef(pruner->module, ir_arg(inst, i)->type);
+            pruner->changed_values = true;
+        }
+    }
+}
+
+static bool describes_what_is_gone(const Pruner *pruner, const IrInst *debug)
+{
+    ir_foreach_id (debug, i)
+        if (ir_arg(debug, i)->op != SpvOpFunction && is_gone(pruner, ir_arg(debug, i)))
+            return true;
+    return false;
+}
+
+static void sweep_block(Pruner *pruner, IrBlock *block)
+{
+    for (IrInst *inst = block->first, *next; inst != block->last; inst = next) {
+        next = inst->next;
+        if (is_live(pruner, inst)) {
+            if (moves_members(inst))
+                drop_unneeded_members(pruner, inst);
+        } else if (inst->op != IR_DEBUG || describes_what_is_gone(pruner, inst)) {
+            ir_remove(inst);
+        }
+    }
+}
+
+bool pass_prune(IrModule *module, IrFunction *function)
+{
+    ir_update_cfg(module, function);
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Pruner pruner = {
+        .module = module, .live = ir_new_stamp(module), .waiting = ir_new_stamp(module)};
+    ir_foreach_block (function, block) {
+        mark_roots(&pruner, block);
+        propagate(&pruner);
+    }
+    for (uint32_t i = 0; i < function->blocks.count; i++) {
+        IrBlock *block = function->blocks.items[i], *merge = block->merge;
+        sweep_block(&pruner, block);
+        if (!merge || is_live(&pruner, &block->label))
+            continue;
+        ir_dissolve(block);
+        ir_set_branch(module, block, merge);
+        while (i + 1 < merge->order)
+            sweep_block(&pruner, function->blocks.items[++i]);
+    }
+    ir_foreach_inst (&function->variables, variable)
+        if (!is_live(&pruner, variable))
+            ir_remove(variable);
+    ir_arena_release(module->scratch, mark);
+    return pruner.changed_values;
+}

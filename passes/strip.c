@@ -1,0 +1,94 @@
+/* Removes information that does not change what a module does. */
+#include "ir/decoder.h"
+#include "ir/notes.h"
+#include "passes/passes.h"
+
+typedef struct {
+    bool (*drops_set)(const IrInst *import);
+    bool (*drops_note)(const IrInst *note);
+    uint32_t used; /* The stamp of strings that remaining instructions use. */
+} Stripper;
+
+static bool is_extended(const IrInst *inst)
+{
+    return inst->op == IR_DEBUG || inst->op == SpvOpExtInst ||
+           inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS;
+}
+
+static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list)
+{
+    ir_foreach_inst (list, inst) {
+        if ((is_extended(inst) && stripper->drops_set(ir_arg(inst, 0))) ||
+            (inst->op == SpvOpExtInstImport && stripper->drops_set(inst))) {
+            ir_remove(inst);
+            continue;
+        }
+        if (inst->notes)
+            ir_drop_notes(module, inst, stripper->drops_note);
+        if (inst->op != SpvOpSource && !(ir_effects(inst) & IR_REMOVABLE))
+            ir_foreach_id (inst, i)
+                if (ir_arg(inst, i)->op == SpvOpString)
+                    ir_arg(inst, i)->stamp = stripper->used;
+    }
+}
+
+static void strip(IrModule *module, const Stripper *stripper)
+{
+    for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
+        strip_list(module, stripper, &module->sections[section]);
+    ir_foreach (module->functions, function) {
+        ir_drop_notes(module, &function->inst, stripper->drops_note);
+        strip_list(module, stripper, &function->parameters);
+        strip_list(module, stripper, &function->variables);
+        ir_foreach_block (function, block) {
+            ir_drop_notes(module, &block->label, stripper->drops_note);
+            strip_list(module, stripper, block);
+        }
+    }
+    for (uint32_t i = 0; i < module->locations.count; i++) {
+        IrLocation *location = &module->locations.items[i];
+        if (location->debug_line && stripper->drops_set(ir_arg(location->debug_line, 0)))
+            location->debug_line = NULL;
+        if (location->debug_scope && stripper->drops_set(ir_arg(location->debug_scope, 0)))
+            location->debug_scope = NULL;
+    }
+    ir_foreach_inst (&module->sections[IR_IMPORTS], import)
+        if (ir_is_non_semantic_set(import))
+            return;
+    ir_remove_extension(module, "SPV_KHR_non_semantic_info");
+    ir_remove_extension(module, "SPV_KHR_relaxed_extended_instruction");
+}
+
+static bool is_debug_set(const IrInst *import)
+{
+    return strstr(import->args[0].text, "DebugInfo");
+}
+
+void pass_strip_debug(IrModule *module)
+{
+    Stripper stripper = {is_debug_set, ir_note_is_name, ir_new_stamp(module)};
+    strip(module, &stripper);
+    for (uint32_t i = 0; i < module->locations.count; i++)
+        module->locations.items[i].line = NULL;
+    for (IrSection section = IR_SOURCES; section <= IR_PROCESSES; section++)
+        ir_foreach_inst (&module->sections[section], inst)
+            if (inst->stamp != stripper.used)
+                ir_remove(inst);
+}
+
+static bool is_reflection(const IrInst *note)
+{
+    if (ir_note_is_name(note))
+        return false;
+    uint32_t decoration = ir_note_decoration(note);
+    return decoration == SpvDecorationUserSemantic || decoration == SpvDecorationUserTypeGOOGLE ||
+           decoration == SpvDecorationCounterBuffer;
+}
+
+void pass_strip_non_semantic(IrModule *module)
+{
+    strip(module, &(Stripper){ir_is_non_semantic_set, is_reflection, ir_new_stamp(module)});
+    ir_remove_extension(module, "SPV_GOOGLE_hlsl_functionality1");
+    ir_remove_extension(module, "SPV_GOOGLE_user_type");
+    ir_remove_extension(module, "SPV_GOOGLE_decorate_string");
+}

@@ -1,0 +1,155 @@
+/* Removes the functions, variables, types and constants that nothing reaches from an entry point,
+ * an export or something that the application may rely on. */
+#include "ir/calls.h"
+#include "ir/cfg.h"
+#include "ir/notes.h"
+#include "passes/passes.h"
+
+typedef struct {
+    IrModule *module;
+    IrInstVector pending;
+    uint32_t live, location;
+} Sweeper;
+
+static inline void mark(Sweeper *sweeper, IrInst *inst)
+{
+    if (inst->stamp == sweeper->live)
+        return;
+    inst->stamp = sweeper->live;
+    if (inst != &ir_no_type)
+        ir_push(sweeper->module->scratch, sweeper->pending, inst);
+}
+
+static bool is_described_only(const IrInst *user, const IrInst *operand)
+{
+    return user->op == IR_DEBUG &&
+           (operand->op == SpvOpFunction || (ir_is_variable(operand) && ir_is_global(operand)));
+}
+
+static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
+{
+    if (inst->type != &ir_no_type)
+        mark(sweeper, inst->type);
+    ir_foreach_id (inst, i) {
+        IrInst *operand = ir_arg(inst, i);
+        if (operand->stamp != sweeper->live && ir_is_global(operand) &&
+            !is_described_only(inst, operand))
+            mark(sweeper, operand);
+    }
+    if (inst->flags & IR_DECORATED)
+        ir_foreach_annotation (inst, note)
+            ir_foreach_id (note, i)
+                mark(sweeper, ir_arg(note, i));
+}
+
+static void mark_list(Sweeper *sweeper, const IrBlock *list)
+{
+    ir_foreach_inst (list, inst) {
+        inst->stamp = sweeper->live;
+        mark_operands(sweeper, inst);
+        if (inst->location == sweeper->location)
+            continue;
+        sweeper->location = inst->location;
+        const IrLocation *location = &sweeper->module->locations.items[inst->location];
+        if (location->debug_line)
+            mark(sweeper, location->debug_line);
+        if (location->debug_scope)
+            mark(sweeper, location->debug_scope);
+    }
+}
+
+static bool is_root(const IrInst *inst, unsigned features, PassPreserve preserve)
+{
+    bool is_variable = ir_is_variable(inst);
+    if (inst->op == SpvOpTypeForwardPointer)
+        return false;
+    if (!(features & (is_variable ? PASS_SWEEP_VARIABLES : PASS_SWEEP_DECLARATIONS)) ||
+        !ir_opcode_info(inst->op)->has_result)
+        return true;
+    if (!(inst->flags & IR_DECORATED))
+        return false;
+    if (is_variable)
+        return ir_is_exported(inst) ||
+               (preserve.bindings && (ir_decoration(inst, SpvDecorationBinding) ||
+                                      ir_decoration(inst, SpvDecorationDescriptorSet)));
+    return ir_built_in(inst) == SpvBuiltInWorkgroupSize ||
+           (preserve.spec_constants && ir_decoration(inst, SpvDecorationSpecId));
+}
+
+static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve preserve)
+{
+    IrModule *module = sweeper->module;
+    for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
+        if (section != IR_GLOBALS)
+            mark_list(sweeper, &module->sections[section]);
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (is_root(inst, features, preserve))
+            mark(sweeper, inst);
+    ir_foreach (module->functions, function)
+        if (!(features & PASS_SWEEP_FUNCTIONS) || ir_is_exported(&function->inst))
+            mark(sweeper, &function->inst);
+    while (sweeper->pending.count) {
+        IrInst *inst = sweeper->pending.items[--sweeper->pending.count];
+        mark_operands(sweeper, inst);
+        if (inst->op != SpvOpFunction)
+            continue;
+        IrFunction *function = (IrFunction *)inst;
+        mark_list(sweeper, &function->parameters);
+        mark_list(sweeper, &function->variables);
+        ir_foreach_block (function, block)
+            mark_list(sweeper, block);
+    }
+}
+
+static IrInst *debug_info_none(IrModule *module, const IrInst *user, IrInst **none)
+{
+    if (!*none || ir_arg(*none, 0) != ir_arg(user, 0)) {
+        IrBlock *section = &module->sections[IR_DEBUG_INFO];
+        *none = ir_make_inst(module, IR_DEBUG, user->type,
+                             IR_ARGS(user->args[0], {.word = IR_DEBUG_NUMBER(InfoNone)}));
+        (*none)->id_mask = 1;
+        ir_insert(section, section->first, *none);
+    }
+    return *none;
+}
+
+static void forget_what_is_gone(Sweeper *sweeper, IrBlock *list, IrInst **none)
+{
+    ir_foreach_inst (list, inst) {
+        for (unsigned i = 0; inst->op == IR_DEBUG && inst->block && i < inst->count; i++) {
+            if (!ir_is_ref(inst, i) || !is_described_only(inst, ir_arg(inst, i)) ||
+                ir_arg(inst, i)->stamp == sweeper->live)
+                continue;
+            if (list->function)
+                ir_remove(inst);
+            else
+                inst->args[i].ref = debug_info_none(sweeper->module, inst, none);
+        }
+    }
+}
+
+void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
+{
+    ir_foreach (module->functions, function)
+        ir_update_cfg(module, function);
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Sweeper sweeper = {.module = module, .live = ir_new_stamp(module)};
+    mark_reachable(&sweeper, features, preserve);
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if ((inst->op == SpvOpTypeForwardPointer ? ir_arg(inst, 0) : inst)->stamp != sweeper.live)
+            ir_remove(inst);
+    uint32_t kept = 0;
+    ir_foreach (module->functions, function)
+        if (function->inst.stamp == sweeper.live)
+            module->functions.items[kept++] = function;
+    module->functions.count = kept;
+    if (module->sections[IR_DEBUG_INFO].first) {
+        IrInst *none = NULL;
+        forget_what_is_gone(&sweeper, &module->sections[IR_DEBUG_INFO], &none);
+        forget_what_is_gone(&sweeper, &module->sections[IR_EPILOGUE], &none);
+        ir_foreach (module->functions, function)
+            ir_foreach_block (function, block)
+                forget_what_is_gone(&sweeper, block, &none);
+    }
+    ir_arena_release(module->scratch, mark);
+}

@@ -1,0 +1,260 @@
+/* Unrolls loops whose trip count the folder can find by running their exit tests.
+ *
+ * The copies of the body follow one another inside the old loop, which then runs once and remains
+ * only as the target of breaks. Simplifying folds the exit tests, and flattening dissolves it. */
+#include "ir/cfg.h"
+#include "ir/clone.h"
+#include "ir/edges.h"
+#include "ir/fold/fold.h"
+#include "passes/legalize/legalize.h"
+
+enum {
+    MAX_TRIPS = 1024,
+    MAX_UNROLLED_SIZE = 200000,
+    MAX_MERGE_EDGES = 16000,
+    MAX_EXIT_TESTS = 8,
+    MAX_EXPRESSION_DEPTH = 16,
+    MODULE_ID_LIMIT = 3000000,
+};
+
+typedef struct {
+    IrBlock *header;
+    IrInst *back_edge;
+    uint32_t copies; /* The last one only runs as far as its exit. */
+    bool is_abandoned;
+} Loop;
+
+typedef struct {
+    const IrInst *branch;
+    bool exits_if;
+} ExitTest;
+
+/* What `value` is in the iteration whose header phis are mapped under `stamp`; NULL if unknown. */
+static IrInst *evaluate(IrModule *module, IrInst *value, uint32_t stamp, unsigned depth)
+{
+    if (ir_is_constant(value) || value->stamp == stamp)
+        return ir_mapped(value, stamp);
+    IrOperand operands[4];
+    if (!depth || !(ir_effects(value) & IR_MERGEABLE) || value->count > IR_LENGTH(operands))
+        return NULL;
+    IrInst *result = NULL;
+    unsigned known = 0;
+    while (known < value->count && ir_is_ref(value, known) &&
+           (operands[known].ref = evaluate(module, ir_arg(value, known), stamp, depth - 1)))
+        known++;
+    if (known == value->count)
+        result = ir_evaluate(module, value, operands);
+    ir_map(value, result, stamp);
+    return result;
+}
+
+static bool leaves_loop(const IrBlock *loop, const IrBlock *target)
+{
+    return target == loop->merge || (!target->merge && target->last->op == SpvOpBranch &&
+                                     ir_target(target->last, 0) == loop->merge);
+}
+
+/* Only tests that every iteration passes through count. */
+static unsigned find_exit_tests(const Loop *loop, ExitTest *tests)
+{
+    unsigned count = 0;
+    for (const IrBlock *at = loop->back_edge->block;; at = at->dominator) {
+        for (unsigned side = 1; side < 3 && at->last->op == SpvOpBranchConditional; side++)
+            if (at->loop == loop->header && leaves_loop(loop->header, ir_target(at->last, side)))
+                tests[count++ % MAX_EXIT_TESTS] = (ExitTest){at->last, side == 1};
+        if (at == loop->header)
+            return count < MAX_EXIT_TESTS ? count : MAX_EXIT_TESTS;
+    }
+}
+
+static uint32_t phi_count(const IrBlock *block)
+{
+    uint32_t count = 0;
+    ir_foreach_phi (block, phi)
+        count++;
+    return count;
+}
+
+static void map_phis(const IrBlock *header, IrInst *const *values, uint32_t stamp)
+{
+    ir_foreach_phi (header, phi)
+        ir_map(phi, *values++, stamp);
+}
+
+/* Returns how often the header runs at most, or 0 if that is unknown or above `limit`. */
+static uint32_t count_iterations(IrModule *module, const Loop *loop, uint32_t limit)
+{
+    ExitTest tests[MAX_EXIT_TESTS];
+    unsigned test_count = find_exit_tests(loop, tests), side = 0;
+    IrInst **values = ir_new(module->scratch, IrInst *, phi_count(loop->header));
+    uint32_t stamp = ir_new_stamp(module);
+    for (uint32_t iteration = 1; iteration <= limit; iteration++, side = 1) {
+        IrInst **next = values;
+        ir_foreach_phi (loop->header, phi)
+            *next++ = evaluate(module, ir_phi_value(phi, side), stamp, MAX_EXPRESSION_DEPTH);
+        map_phis(loop->header, values, stamp = ir_new_stamp(module));
+        bool knows_any = false;
+        for (unsigned i = 0; i < test_count; i++) {
+            const IrInst *result =
+                evaluate(module, ir_condition(tests[i].branch), stamp, MAX_EXPRESSION_DEPTH);
+            uint64_t bit;
+            if (result && ir_scalar_bits(result, &bit) && bit == tests[i].exits_if)
+                return iteration;
+            knows_any |= result != NULL;
+        }
+        if (!knows_any)
+            break;
+    }
+    return 0;
+}
+
+static bool has_simple_shape(const IrBlock *header)
+{
+    return header->edge_count == 2 && !header->continue_target->is_dead &&
+           !header->edges[1]->block->is_dead && !header->merge->continue_target &&
+           ir_loop_never_continues(header) &&
+           (header->last->op == SpvOpBranch || ir_branches_to(header->last, header->merge));
+}
+
+static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal goal)
+{
+    const IrBlock *header = loop->header;
+    uint32_t hints = ir_control_hints(header);
+    bool is_hinted = hints & SpvLoopControlUnrollMask && !(hints & SpvLoopControlDontUnrollMask);
+    /* A loop that ends in its first or second test is never worth keeping. */
+    if (goal == PASS_UNROLL_HINTED && !is_hinted)
+        return hints & SpvLoopControlDontUnrollMask
+                   ? 0
+                   : count_iterations(module, loop, 1 + (loop->back_edge->op == SpvOpBranch));
+    uint32_t copies = count_iterations(module, loop, MAX_TRIPS + 1);
+    uint64_t size = 0;
+    bool is_needed = goal == PASS_UNROLL_HINTED;
+    for (uint32_t i = header->order; copies && i < header->merge->order; i++) {
+        ir_foreach_inst (header->function->blocks.items[i], inst) {
+            size += inst->op != IR_DEBUG;
+            is_needed = is_needed || has_variable_offset(inst);
+        }
+    }
+    bool fits = size * copies <= MAX_UNROLLED_SIZE && module->next_id < MODULE_ID_LIMIT &&
+                (uint64_t)header->merge->edge_count * copies <= MAX_MERGE_EDGES;
+    return is_needed && fits ? copies : 0;
+}
+
+static IrInst *phi_at_exit(IrModule *module, Loop *loop, IrInst *value, uint32_t stamp)
+{
+    IrBlock *merge = loop->header->merge;
+    if (value->stamp != stamp) {
+        IrInst *phi = ir_new_phi(module, merge, value->type, merge->edge_count);
+        phi->flags = value->flags & (IR_RELAXED | IR_NON_UNIFORM);
+        for (unsigned i = 0; i < merge->edge_count; i++)
+            ir_phi_append(phi, value, merge->edges[i]);
+        ir_map(value, phi, stamp);
+    }
+    return value->map;
+}
+
+/* Makes each use after a loop go through a phi in its merge block. `loops` is by block order. */
+static void close_values(IrModule *module, IrFunction *function, Loop *const *loops)
+{
+    uint32_t stamp = ir_new_stamp(module);
+    ir_foreach_in_function (function, inst) {
+        ir_foreach_id (inst, i) {
+            IrInst *value = ir_arg(inst, i);
+            if (value->type == &ir_no_type || !value->block || !value->block->loop)
+                continue;
+            Loop *loop = loops[value->block->order];
+            const IrInst *place = inst->op == SpvOpPhi ? ir_phi_edge(inst, i / 2) : inst;
+            if (!loop || loops[place->block->order] == loop)
+                continue;
+            if (inst->op == IR_DEBUG) {
+                ir_remove(inst);
+                break;
+            }
+            if (value->type->flags & IR_OPAQUE && loop->header->merge->edge_count > 1)
+                loop->is_abandoned = true;
+            else
+                inst->args[i].ref = phi_at_exit(module, loop, value, stamp);
+        }
+    }
+}
+
+static void add_exits(IrBlock *merge, uint32_t stamp)
+{
+    ir_foreach_phi (merge, phi)
+        for (unsigned i = 0; i < merge->edge_count; i++)
+            ir_phi_append(phi, ir_mapped(ir_phi_value(phi, i), stamp),
+                          ir_mapped(ir_phi_edge(phi, i), stamp));
+}
+
+static void unroll(IrModule *module, const Loop *loop)
+{
+    IrBlock *header = loop->header, *merge = header->merge, *first = NULL, *previous = NULL;
+    IrFunction *function = header->function;
+    ir_foreach_phi (merge, phi) {
+        ir_resize(module, phi, 2 * merge->edge_count * (loop->copies + 1));
+        phi->count = 2 * merge->edge_count;
+    }
+    IrInst **values = ir_new(module->scratch, IrInst *, phi_count(header)), *back_edge = NULL;
+    uint32_t stamp = ir_new_stamp(module);
+    for (uint32_t copy = 0; copy < loop->copies; copy++) {
+        IrInst **next = values;
+        ir_foreach_phi (header, phi)
+            *next++ = ir_mapped(ir_phi_value(phi, copy > 0), stamp);
+        map_phis(header, values, stamp = ir_new_stamp(module));
+        ir_clone_blocks(module, function, function->blocks.items + header->order,
+                        merge->order - header->order, stamp);
+        IrBlock *start = ir_mapped_block(header, stamp);
+        ir_dissolve(start);
+        add_exits(merge, stamp);
+        if (back_edge)
+            ir_retarget(back_edge, previous, start);
+        else
+            first = start;
+        previous = start;
+        back_edge = ir_mapped(loop->back_edge, stamp);
+    }
+    while (header->first != header->last)
+        ir_remove(header->first);
+    ir_set_branch(module, header, first);
+    header->control = NULL;
+    header->continue_target = ir_new_block(module, function);
+    ir_set_branch(module, header->continue_target, header);
+    /* The last copy is known to leave before its back edge. */
+    if (back_edge->op == SpvOpBranch)
+        ir_set_terminator(module, back_edge->block, SpvOpUnreachable, 0, NULL);
+    else
+        ir_set_branch(module, back_edge->block, merge);
+}
+
+bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal)
+{
+    ir_update_cfg(module, function);
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Loop **loops = NULL;
+    /* Inner loops come first; one around them waits until they have been simplified. */
+    uint32_t nearest = UINT32_MAX;
+    for (uint32_t i = function->blocks.count; i--;) {
+        IrBlock *header = function->blocks.items[i];
+        if (!header->continue_target || header->merge->order > nearest || !has_simple_shape(header))
+            continue;
+        Loop loop = {header, header->edges[1], 0, false};
+        loop.copies = choose_copies(module, &loop, goal);
+        if (!loop.copies)
+            continue;
+        loops = loops ? loops : ir_new(module->scratch, Loop *, function->blocks.count);
+        Loop *chosen = memcpy(ir_new(module->scratch, Loop, 1), &loop, sizeof loop);
+        for (uint32_t k = nearest = i; k < header->merge->order; k++)
+            loops[k] = chosen;
+    }
+    bool changed = false;
+    if (loops)
+        close_values(module, function, loops);
+    for (uint32_t i = 0; loops && i < function->blocks.count; i++) {
+        if (loops[i] && loops[i]->header->order == i && !loops[i]->is_abandoned) {
+            unroll(module, loops[i]);
+            changed = true;
+        }
+    }
+    ir_arena_release(module->scratch, mark);
+    return changed;
+}
