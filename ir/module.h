@@ -40,8 +40,9 @@ typedef struct {
     IrInst *glsl_import;
     uint32_t next_id, stamp;
     bool is_shader, has_addresses;
-    bool exact_floats;     /* Only rewrites that keep every bit of a result. */
-    bool unusual_rounding; /* Not even those: rounding or denormals differ from the host's. */
+    bool is_for_transpiler; /* Passes avoid forms that HLSL, MSL or GLSL cannot express. */
+    bool exact_floats;      /* Only rewrites that keep every bit of a result. */
+    bool unusual_rounding;  /* Not even those: rounding or denormals differ from the host's. */
 } IrModule;
 
 #define ir_fail(module, ...) ir_raise((module)->arena->failure, __VA_ARGS__)

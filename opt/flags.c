@@ -4,6 +4,7 @@
 
 #include "opt/options.h"
 #include "opt/recipes.h"
+#include "opt/steps.h"
 #include "opt/validate.h"
 
 static void read_environment(Options *options, const char *argument)

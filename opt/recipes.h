@@ -1,4 +1,4 @@
-/* The steps that flags stand for. `features` comes from the flag's row. */
+/* The sequences of passes behind -O, -Os, --legalize-hlsl and --fix-dxc. */
 #ifndef OPT_RECIPES_H
 #define OPT_RECIPES_H
 
@@ -7,12 +7,5 @@
 enum { RECIPE_SPEED, RECIPE_SIZE, RECIPE_LEGALIZE, RECIPE_FIX_DXC };
 
 void run_recipe(IrModule *module, const Options *options, unsigned recipe);
-void eliminate_dead_branches(IrModule *module, const Options *options, unsigned features);
-void eliminate_dead_code(IrModule *module, const Options *options, unsigned features);
-void sweep_module(IrModule *module, const Options *options, unsigned features);
-void trim_interfaces(IrModule *module, const Options *options, unsigned features);
-void trim_capabilities(IrModule *module, const Options *options, unsigned features);
-void strip_debug(IrModule *module, const Options *options, unsigned features);
-void strip_non_semantic(IrModule *module, const Options *options, unsigned features);
 
 #endif

@@ -98,9 +98,10 @@ static void query_every_candidate(IrModule *module, IrInst *query, const IrInst 
                                   IrInstVector *pending)
 {
     if (!has_constant_indices(ir_arg(query, 0)))
-        fail_to_repair(module, query,
-                       "its level of detail is queried, the choice may differ between neighbouring "
-                       "pixels, and a candidate has a run-time index; query before choosing");
+        fail_to_repair(
+            module, query,
+            "it needs implicit derivatives, the choice may differ between neighbouring "
+            "pixels, and a candidate has a run-time index; use the resource before choosing");
     IrBuilder builder = ir_builder_before(module, query);
     IrInst *tag = ir_arg(pick, 0), *result = ir_undef(module, query->type);
     for (unsigned i = pick->count; --i;) {
@@ -115,6 +116,14 @@ static void query_every_candidate(IrModule *module, IrInst *query, const IrInst 
     ir_replace(query, result);
 }
 
+/* SPIRV-Cross turns a depth comparison with gradients into level zero, or refuses it. */
+static bool has_gradient_form(const IrModule *module, const IrInst *inst)
+{
+    bool compares = inst->op == SpvOpImageSampleDrefImplicitLod ||
+                    inst->op == SpvOpImageSampleProjDrefImplicitLod;
+    return inst->op != SpvOpImageQueryLod && !(compares && module->is_for_transpiler);
+}
+
 void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity uniformity)
 {
     IrInstVector pending = {0};
@@ -126,7 +135,7 @@ void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity unif
         const IrInst *pick = find_pick(inst, has_divergent_tag, &uniformity);
         if (!pick)
             continue;
-        if (inst->op == SpvOpImageQueryLod)
+        if (!has_gradient_form(module, inst))
             query_every_candidate(module, inst, pick, &pending);
         else if (ir_effects(inst) & IR_DERIVATIVE && ir_image_mask_index(inst->op))
             sample_with_gradients(module, inst);
