@@ -23,13 +23,14 @@ static bool may_stand_for(const IrInst *old, const IrInst *inst)
     return true;
 }
 
-static IrInst *number_value(IrValueTable *values, IrInst *inst)
+static IrInst *number_value(const IrBuilder *builder, IrInst *inst)
 {
     if (inst->flags & (IR_DECORATED | IR_ORDERED) ||
         !(ir_effects(inst) & IR_MERGEABLE || ir_is_read_only_load(inst)))
         return inst;
-    IrInst **slot = ir_values_slot(values, inst);
-    if (*slot && *slot != inst && may_stand_for(*slot, inst))
+    IrInst **slot = ir_values_slot(builder->values, inst);
+    if (*slot && *slot != inst && may_stand_for(*slot, inst) &&
+        (!builder->merges_in_block_only || (*slot)->block == inst->block))
         return *slot;
     return *slot = inst;
 }
@@ -43,6 +44,7 @@ IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
                        .flags = inst->flags & (IR_RELAXED | IR_NON_UNIFORM),
                        .folds = builder->depth < MAX_DEPTH ? builder->folds : 0,
                        .depth = builder->depth + 1,
+                       .merges_in_block_only = builder->merges_in_block_only,
                        .values = builder->values};
     IrInst *value = inst;
     for (unsigned i = 0; i < MAX_REWRITES; i++) {
@@ -53,7 +55,7 @@ IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
         }
     }
     if (value == inst && builder->values)
-        value = number_value(builder->values, inst);
+        value = number_value(builder, inst);
     if (value != inst)
         ir_replace(inst, value);
     return value;

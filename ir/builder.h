@@ -19,6 +19,7 @@ typedef struct {
     uint32_t location;
     uint16_t flags; /* Given to each new instruction. */
     uint8_t folds, depth;
+    bool merges_in_block_only;
     IrValueTable *values; /* If set, equal values are merged; dominators must be known. */
 } IrBuilder;
 

@@ -23,12 +23,12 @@ static const Recipe RECIPES[] = {
 static void tidy(IrModule *module, IrFunction *function, const void *context)
 {
     const Recipe *recipe = context;
-    pass_promote(module, function);
+    pass_promote(module, function, PASS_PROMOTE_ALL);
     bool again = true;
     for (unsigned round = 0; again && round < MAX_ROUNDS; round++) {
         again = pass_simplify(module, function, recipe->simplify);
         again |= pass_forward_copies(module, function);
-        again |= pass_promote(module, function);
+        again |= pass_promote(module, function, PASS_PROMOTE_ALL);
         again = again || (recipe->unrolls && pass_unroll(module, function, PASS_UNROLL_HINTED));
     }
     for (unsigned round = 0;; round++) {

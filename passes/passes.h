@@ -16,12 +16,21 @@ typedef struct {
 enum {
     PASS_FOLD_BRANCHES = 1 << 3, /* The lower bits are the builder's IR_FOLD_... */
     PASS_MERGE_VALUES = 1 << 4,
-    PASS_SIMPLIFY_ALL = (1 << 5) - 1,
+    PASS_FORWARD_LOADS = 1 << 5,
+    PASS_SIMPLIFY_ALL = (1 << 6) - 1,
+    PASS_MERGE_IN_BLOCK = 1 << 6, /* Limits the last two to what lies in one block. */
 };
 
 /* Returns whether a second run may find more. */
 bool pass_simplify(IrModule *module, IrFunction *function, unsigned features);
-bool pass_promote(IrModule *module, IrFunction *function);
+
+enum {
+    PASS_SPLIT_VARIABLES = 1 << 0,
+    PASS_PROMOTE_WITHOUT_PHIS = 1 << 1,
+    PASS_MAKE_PHIS = 1 << 2, /* Includes the one before. */
+    PASS_PROMOTE_ALL = (1 << 3) - 1,
+};
+bool pass_promote(IrModule *module, IrFunction *function, unsigned features);
 bool pass_forward_copies(IrModule *module, IrFunction *function);
 bool pass_narrow_loads(IrModule *module, IrFunction *function);
 

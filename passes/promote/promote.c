@@ -33,15 +33,16 @@ bool is_plain_variable(const IrInst *variable)
     return variable->op == SpvOpVariable && !(variable->flags & IR_ORDERED);
 }
 
-bool pass_promote(IrModule *module, IrFunction *function)
+bool pass_promote(IrModule *module, IrFunction *function, unsigned features)
 {
     if (!function->variables.first)
         return false;
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    bool changed = split_variables(module, function);
+    bool changed = features & PASS_SPLIT_VARIABLES && split_variables(module, function);
     ir_arena_release(module->scratch, mark);
-    changed |= build_ssa(module, function);
+    if (features & (PASS_PROMOTE_WITHOUT_PHIS | PASS_MAKE_PHIS))
+        changed |= build_ssa(module, function, features & PASS_MAKE_PHIS);
     ir_arena_release(module->scratch, mark);
     return changed;
 }

@@ -29,6 +29,6 @@ static inline bool may_use_pointers(const IrInst *inst)
 }
 
 bool split_variables(IrModule *module, IrFunction *function);
-bool build_ssa(IrModule *module, IrFunction *function);
+bool build_ssa(IrModule *module, IrFunction *function, bool makes_phis);
 
 #endif

@@ -303,7 +303,7 @@ static void start_slots(Ssa *ssa)
     }
 }
 
-bool build_ssa(IrModule *module, IrFunction *function)
+bool build_ssa(IrModule *module, IrFunction *function, bool makes_phis)
 {
     uint32_t block_count = function->blocks.count;
     Ssa ssa = {.module = module,
@@ -321,10 +321,12 @@ bool build_ssa(IrModule *module, IrFunction *function)
     bool changed = false;
     ir_foreach_inst (&function->variables, variable) {
         Slot *slot = variable->data;
+        bool needs_phis = slot->crosses_blocks && slot->stores &&
+                          (slot->stores->next || slot->stores->block != slot->scope);
+        slot->is_blocked |= needs_phis && !makes_phis;
         if (slot->is_blocked)
             continue;
-        if (slot->crosses_blocks && slot->stores &&
-            (slot->stores->next || slot->stores->block != slot->scope))
+        if (needs_phis)
             place_phis(&ssa, slot);
         ir_remove(variable);
         changed = true;

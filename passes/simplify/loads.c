@@ -45,9 +45,9 @@ static void record_write(Loads *loads, IrMemory memory, IrInst *pointer)
         loads->last_write[first_class(memory)] = loads->clock;
 }
 
-void loads_enter_block(Loads *loads, const IrBlock *block)
+void loads_enter_block(Loads *loads, const IrBlock *block, bool forgets_all)
 {
-    if (block->function->is_unstructured && block->edge_count > 1)
+    if (forgets_all || (block->function->is_unstructured && block->edge_count > 1))
         record_write(loads, UINT32_MAX, NULL);
     else if (block->loop == block) /* The loop may be waiting for another invocation. */
         record_write(loads, loads->loop_writes[block->order] | IR_MEMORY_WORKGROUP, NULL);

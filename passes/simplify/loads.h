@@ -21,7 +21,7 @@ typedef struct {
 } Loads;
 
 void loads_start(Loads *loads, IrModule *module, IrFunction *function);
-void loads_enter_block(Loads *loads, const IrBlock *block);
+void loads_enter_block(Loads *loads, const IrBlock *block, bool forgets_all);
 /* Takes each load, and each instruction that may write. It may remove that, or an earlier store. */
 void loads_visit(Loads *loads, IrInst *inst);
 

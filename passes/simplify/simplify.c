@@ -143,9 +143,9 @@ static void check_debug_declaration(IrInst *inst)
 
 static void simplify_block(Simplifier *simplifier, IrBlock *block)
 {
-    bool tracks_memory = simplifier->features & PASS_MERGE_VALUES;
+    bool tracks_memory = simplifier->features & PASS_FORWARD_LOADS;
     if (tracks_memory)
-        loads_enter_block(&simplifier->loads, block);
+        loads_enter_block(&simplifier->loads, block, simplifier->features & PASS_MERGE_IN_BLOCK);
     ir_foreach_inst (block, inst) {
         unsigned effects = ir_effects(inst);
         if (inst->op == SpvOpPhi) {
@@ -192,8 +192,10 @@ bool pass_simplify(IrModule *module, IrFunction *function, unsigned features)
     if (features & PASS_MERGE_VALUES) {
         ir_values_start(&simplifier.values, module->scratch, 64 + function->blocks.count * 4);
         simplifier.builder.values = &simplifier.values;
-        loads_start(&simplifier.loads, module, function);
+        simplifier.builder.merges_in_block_only = features & PASS_MERGE_IN_BLOCK;
     }
+    if (features & PASS_FORWARD_LOADS)
+        loads_start(&simplifier.loads, module, function);
     function->entry->label.stamp = simplifier.reached;
     ir_foreach_block (function, block)
         if (block->label.stamp == simplifier.reached)
