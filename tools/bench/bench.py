@@ -1,4 +1,5 @@
-"""Compares spvopt with spirv-opt on folders of .spv modules. Both get the flags after --.
+"""Compares spvopt with spirv-opt on folders of .spv modules. Both get the flags after --,
+unless --spirv-opt-flags gives spirv-opt others.
 
 measurements:
   size     Instructions from the first OpFunction on, without OpLine and OpNoLine, and bytes.
@@ -64,12 +65,20 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     add("--largest", type=positive, default=5, metavar="N", help="modules for memory; default: 5")
     add("--time-limit", type=positive, default=120, metavar="S", help="for a run; default: 120")
     add("--tsv", type=argparse.FileType("w"), metavar="FILE", help="write a row for each module")
+    add(
+        "--spirv-opt-flags",
+        type=str.split,
+        metavar="'A B'",
+        help="in place of the flags after --; write it with =",
+    )
     add("--build", type=Path, required=True, help="folder of spvopt and the workers; set by make")
     add("--spirv-opt", type=Path, required=True, help="the peer's program; set by make")
     # Split here, because argparse would take what follows -- for more folders.
     split = arguments.index("--") if "--" in arguments else len(arguments)
     options = parser.parse_args(arguments[:split])
     options.flags = arguments[split + 1 :]
+    if options.spirv_opt_flags is None:
+        options.spirv_opt_flags = options.flags
     return options
 
 
@@ -86,13 +95,16 @@ def measure(folder: Path, tools: list[Tool], options: argparse.Namespace) -> Res
 
 
 def compare(options: argparse.Namespace) -> int:
-    programs = {"spvopt": options.build / "spvopt", "spirv-opt": options.spirv_opt}
     tools = [
-        Tool(name, program, options.build / f"bench-{name}", options.flags, options.time_limit)
-        for name, program in programs.items()
+        Tool(name, program, options.build / f"bench-{name}", flags, options.time_limit)
+        for name, program, flags in (
+            ("spvopt", options.build / "spvopt", options.flags),
+            ("spirv-opt", options.spirv_opt, options.spirv_opt_flags),
+        )
     ]
     ours, peer = tools
-    print(f"spvopt {ours.version()} and spirv-opt {peer.version()}:", *options.flags)
+    for tool in tools:
+        print(f"{tool.name} {tool.version()}:", *tool.flags)
     print(report.LEGEND)
     folders = []
     for folder in options.folders:
