@@ -1,39 +1,9 @@
 #include "ir/builder.h"
 
-#include "ir/cfg.h"
 #include "ir/fold/fold.h"
-#include "ir/memory.h"
+#include "ir/numbering.h"
 
 enum { MAX_DEPTH = 6, MAX_REWRITES = 12 };
-
-static bool may_stand_for(const IrInst *old, const IrInst *inst)
-{
-    if (!old->block || !ir_dominates(old->block, inst->block))
-        return false;
-    if ((old->flags ^ inst->flags) & IR_NO_CONTRACTION || old->flags & ~inst->flags & IR_RELAXED)
-        return false;
-    if (!(ir_effects(inst) & IR_CONVERGENT))
-        return true;
-    /* The same invocations are active only within a block, and until something demotes some. */
-    unsigned distance = 0;
-    for (const IrInst *between = inst->prev; between != old; between = between->prev)
-        if (!between || ++distance > 256 ||
-            (!(ir_effects(between) & IR_NO_WRITE) && between->op != SpvOpStore))
-            return false;
-    return true;
-}
-
-static IrInst *number_value(const IrBuilder *builder, IrInst *inst)
-{
-    if (inst->flags & (IR_DECORATED | IR_ORDERED) ||
-        !(ir_effects(inst) & IR_MERGEABLE || ir_is_read_only_load(inst)))
-        return inst;
-    IrInst **slot = ir_values_slot(builder->values, inst);
-    if (*slot && *slot != inst && may_stand_for(*slot, inst) &&
-        (!builder->merges_in_block_only || (*slot)->block == inst->block))
-        return *slot;
-    return *slot = inst;
-}
 
 IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
 {
@@ -55,7 +25,7 @@ IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
         }
     }
     if (value == inst && builder->values)
-        value = number_value(builder, inst);
+        value = ir_number_value(builder, inst);
     if (value != inst)
         ir_replace(inst, value);
     return value;

@@ -9,7 +9,8 @@ enum {
     IR_FOLD_CONSTANTS = 1 << 0,
     IR_FOLD_STRUCTURE = 1 << 1, /* Copies, composites and access chains. */
     IR_FOLD_ALGEBRA = 1 << 2,
-    IR_FOLD_ALL = (1 << 3) - 1,
+    IR_FOLD_SPECIALIZATION = 1 << 3, /* With algebra: makes OpSpecConstantOp. */
+    IR_FOLD_ALL = (1 << 4) - 1,
 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "ir/memory.h"
 
 #include "ir/built_ins.h"
+#include "ir/constants.h"
 #include "ir/notes.h"
 
 enum { FIRST_BUFFER_CLASS = 2, RESTRICT_CLASSES = 5, FIRST_LOCAL_CLASS = 8 };
@@ -136,4 +137,30 @@ bool ir_is_ordered(const IrInst *access)
 bool ir_is_read_only_load(const IrInst *inst)
 {
     return inst->op == SpvOpLoad && !ir_memory_of(ir_pointer(inst)) && !ir_is_ordered(inst);
+}
+
+static bool has_fixed_place(const IrInst *pointer)
+{
+    for (; ir_is_chain(pointer); pointer = ir_pointer(pointer)) {
+        const IrInst *type = ir_pointee(ir_pointer(pointer)->type);
+        for (unsigned i = 1; i < pointer->count; i++) {
+            uint64_t index;
+            if (!ir_scalar_bits(ir_arg(pointer, i), &index) || index >= ir_member_count(type))
+                return false;
+            type = ir_member_type(type, index);
+        }
+    }
+    return pointer->op == SpvOpVariable;
+}
+
+bool ir_is_speculatable(const IrInst *inst)
+{
+    if (ir_is_chain(inst))
+        return has_fixed_place(inst);
+    if (inst->op != SpvOpLoad)
+        return ir_effects(inst) & IR_SPECULATABLE &&
+               (ir_is_scalar(ir_lane_type(inst->type)) || inst->type->op == SpvOpTypeMatrix);
+    uint32_t storage = ir_storage(ir_pointer(inst));
+    return (storage == SpvStorageClassInput || storage == SpvStorageClassPushConstant) &&
+           ir_is_read_only_load(inst) && has_fixed_place(ir_pointer(inst));
 }

@@ -34,6 +34,10 @@ IrMemory ir_memory_written(const IrInst *inst);
 bool ir_is_ordered(const IrInst *access);
 bool ir_is_read_only_load(const IrInst *inst);
 
+/* Whether it may run where the input did not run it. Inputs and push constants are always there to
+ * be read; a descriptor may not be. */
+bool ir_is_speculatable(const IrInst *inst);
+
 /* Whether the instruction may go when its result is unused. */
 static inline bool ir_is_removable(const IrInst *inst)
 {

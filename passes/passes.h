@@ -9,16 +9,17 @@
 /* What the application may rely on, used or not. */
 typedef struct {
     bool interface, bindings, spec_constants;
+    bool inputs; /* The unused ones that an entry point lists; `interface` includes them. */
 } PassPreserve;
 
 /* On one function. */
 
 enum {
-    PASS_FOLD_BRANCHES = 1 << 3, /* The lower bits are the builder's IR_FOLD_... */
-    PASS_MERGE_VALUES = 1 << 4,
-    PASS_FORWARD_LOADS = 1 << 5,
-    PASS_SIMPLIFY_ALL = (1 << 6) - 1,
-    PASS_MERGE_IN_BLOCK = 1 << 6, /* Limits the last two to what lies in one block. */
+    PASS_FOLD_BRANCHES = 1 << 4, /* The lower bits are the builder's IR_FOLD_... */
+    PASS_MERGE_VALUES = 1 << 5,
+    PASS_FORWARD_LOADS = 1 << 6,
+    PASS_SIMPLIFY_ALL = (1 << 7) - 1,
+    PASS_MERGE_IN_BLOCK = 1 << 7, /* Limits the last two to what lies in one block. */
 };
 
 /* Returns whether a second run may find more. */
@@ -34,7 +35,8 @@ bool pass_promote(IrModule *module, IrFunction *function, unsigned features);
 bool pass_forward_copies(IrModule *module, IrFunction *function);
 bool pass_narrow_loads(IrModule *module, IrFunction *function);
 
-typedef enum { PASS_UNROLL_HINTED, PASS_UNROLL_FOR_LEGALITY } PassUnrollGoal;
+/* The first two goals take the loops that are smaller unrolled. */
+typedef enum { PASS_UNROLL_FOR_SIZE, PASS_UNROLL_HINTED, PASS_UNROLL_FOR_LEGALITY } PassUnrollGoal;
 bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal);
 
 /* Returns whether it left more to simplify. */
@@ -62,6 +64,8 @@ typedef enum { PASS_INLINE_FOR_LEGALITY, PASS_INLINE_FOR_SIZE, PASS_INLINE_ALL }
 /* `tidy` runs on each function that is about to be copied several times. */
 void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const void *context);
 
+void pass_arguments_by_value(IrModule *module);
+bool pass_trim_signatures(IrModule *module);
 void pass_localize_globals(IrModule *module);
 
 enum {
@@ -82,6 +86,8 @@ void pass_find_uniform_buffers(IrModule *module, uint32_t set, uint32_t binding,
                                IrInstVector *buffers);
 /* Returns whether the module needs legalizing afterwards. */
 bool pass_make_push_constants(IrModule *module, IrInstVector buffers);
+/* Up to the last byte in use. Fails unless the block is well formed. */
+uint64_t pass_push_constant_size(IrModule *module, const IrInst *variable);
 /* Fails unless each entry point uses at most one block, which is well formed and small enough. */
 void pass_check_push_constants(IrModule *module, uint64_t max_size);
 

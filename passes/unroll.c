@@ -10,6 +10,7 @@
 
 enum {
     MAX_TRIPS = 1024,
+    MAX_SHORT_TRIPS = 16, /* Without a hint. */
     MAX_UNROLLED_SIZE = 200000,
     MAX_MERGE_EDGES = 16000,
     MAX_EXIT_TESTS = 8,
@@ -81,8 +82,10 @@ static void map_phis(const IrBlock *header, IrInst *const *values, uint32_t stam
         ir_map(phi, *values++, stamp);
 }
 
-/* Returns how often the header runs at most, or 0 if that is unknown or above `limit`. */
-static uint32_t count_iterations(IrModule *module, const Loop *loop, uint32_t limit)
+/* Returns how often the header runs at most, or 0 if that is unknown or above `limit`. The values
+ * of the last iteration remain, under `last_stamp`. */
+static uint32_t count_iterations(IrModule *module, const Loop *loop, uint32_t limit,
+                                 uint32_t *last_stamp)
 {
     ExitTest tests[MAX_EXIT_TESTS];
     unsigned test_count = find_exit_tests(loop, tests), side = 0;
@@ -92,7 +95,8 @@ static uint32_t count_iterations(IrModule *module, const Loop *loop, uint32_t li
         IrInst **next = values;
         ir_foreach_phi (loop->header, phi)
             *next++ = evaluate(module, ir_phi_value(phi, side), stamp, MAX_EXPRESSION_DEPTH);
-        map_phis(loop->header, values, stamp = ir_new_stamp(module));
+        *last_stamp = stamp = ir_new_stamp(module);
+        map_phis(loop->header, values, stamp);
         bool knows_any = false;
         for (unsigned i = 0; i < test_count; i++) {
             const IrInst *result =
@@ -116,28 +120,95 @@ static bool has_simple_shape(const IrBlock *header)
            (header->last->op == SpvOpBranch || ir_branches_to(header->last, header->merge));
 }
 
+typedef struct {
+    uint64_t size, remaining; /* Of one iteration: as it is, and once its counters are known. */
+    bool has_inner_loop, sizes_inner_loop, indexes_array, has_variable_offset;
+} Body;
+
+/* Whether the access names one place in a local array, once the counters are known. */
+static bool becomes_value(IrModule *module, const IrInst *access, uint32_t stamp)
+{
+    const IrInst *chain = ir_is_chain(access) ? access : ir_pointer(access);
+    if (!ir_is_chain(chain) || ir_pointer(chain)->op != SpvOpVariable ||
+        ir_is_global(ir_pointer(chain)) || !ir_member_count(ir_pointee(ir_pointer(chain)->type)))
+        return false;
+    bool depends_on_counter = false;
+    for (unsigned i = 1; i < chain->count; i++) {
+        depends_on_counter |= !ir_is_constant(ir_arg(chain, i));
+        if (!evaluate(module, ir_arg(chain, i), stamp, MAX_EXPRESSION_DEPTH))
+            return false;
+    }
+    return depends_on_counter;
+}
+
+static bool compares_with_counter(IrModule *module, const IrInst *branch, uint32_t stamp)
+{
+    const IrInst *test = branch->op == SpvOpBranchConditional ? ir_condition(branch) : branch;
+    for (unsigned i = 0; ir_effects(test) & IR_LANEWISE && i < test->count; i++) {
+        IrInst *operand = ir_arg(test, i);
+        if (operand->op == SpvOpPhi && operand->block->continue_target && operand->stamp != stamp)
+            operand = ir_phi_value(operand, 0);
+        if (!ir_is_constant(operand) && evaluate(module, operand, stamp, MAX_EXPRESSION_DEPTH))
+            return true;
+    }
+    return false;
+}
+
+static Body measure_body(IrModule *module, const IrBlock *header, uint32_t stamp)
+{
+    Body body = {0};
+    for (uint32_t i = header->order; i < header->merge->order; i++) {
+        const IrBlock *block = header->function->blocks.items[i];
+        bool is_nested = block != header && (block->merge || block->header != header);
+        if (block->loop != header && !block->loop->continue_target->is_dead) {
+            body.has_inner_loop = true;
+            body.sizes_inner_loop |= ir_branches_to(block->last, block->loop->merge) &&
+                                     compares_with_counter(module, block->last, stamp);
+        }
+        body.size += 2 + (block->merge != NULL);
+        body.remaining += is_nested ? 2 + (block->merge != NULL) : 0;
+        for (IrInst *inst = block->first; inst != block->last; inst = inst->next) {
+            if (inst->op == IR_DEBUG)
+                continue;
+            bool is_access = ir_is_chain(inst) || inst->op == SpvOpLoad || inst->op == SpvOpStore;
+            bool is_promoted = is_access && becomes_value(module, inst, stamp);
+            body.size++;
+            body.remaining += !is_promoted && (inst->op != SpvOpPhi || block != header) &&
+                              !evaluate(module, inst, stamp, MAX_EXPRESSION_DEPTH);
+            body.indexes_array |= is_promoted;
+            body.has_variable_offset |= has_variable_offset(inst);
+        }
+    }
+    return body;
+}
+
 static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal goal)
 {
     const IrBlock *header = loop->header;
-    uint32_t hints = ir_control_hints(header);
-    bool is_hinted = hints & SpvLoopControlUnrollMask && !(hints & SpvLoopControlDontUnrollMask);
-    /* A loop that ends in its first or second test is never worth keeping. */
-    if (goal == PASS_UNROLL_HINTED && !is_hinted)
-        return hints & SpvLoopControlDontUnrollMask
-                   ? 0
-                   : count_iterations(module, loop, 1 + (loop->back_edge->op == SpvOpBranch));
-    uint32_t copies = count_iterations(module, loop, MAX_TRIPS + 1);
-    uint64_t size = 0;
-    bool is_needed = goal == PASS_UNROLL_HINTED;
-    for (uint32_t i = header->order; copies && i < header->merge->order; i++) {
-        ir_foreach_inst (header->function->blocks.items[i], inst) {
-            size += inst->op != IR_DEBUG;
-            is_needed = is_needed || has_variable_offset(inst);
-        }
-    }
-    bool fits = size * copies <= MAX_UNROLLED_SIZE && module->next_id < MODULE_ID_LIMIT &&
-                (uint64_t)header->merge->edge_count * copies <= MAX_MERGE_EDGES;
-    return is_needed && fits ? copies : 0;
+    uint32_t hints = ir_control_hints(header), stamp;
+    bool is_hinted = goal == PASS_UNROLL_HINTED && hints & SpvLoopControlUnrollMask;
+    bool is_forced = goal == PASS_UNROLL_FOR_LEGALITY;
+    if (!is_forced && hints & SpvLoopControlDontUnrollMask)
+        return 0;
+    uint32_t copies = count_iterations(
+        module, loop, is_hinted || is_forced ? MAX_TRIPS + 1 : MAX_SHORT_TRIPS + 1, &stamp);
+    if (!copies)
+        return 0;
+    Body body = measure_body(module, header, stamp);
+    if (body.size * copies > MAX_UNROLLED_SIZE || module->next_id > MODULE_ID_LIMIT ||
+        (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES)
+        return 0;
+    if (is_forced)
+        return body.has_variable_offset ? copies : 0;
+    /* Copies of a loop that stays a loop gain nothing here. The hint remains, for the driver. */
+    if (is_hinted && (!body.has_inner_loop || body.sizes_inner_loop || body.indexes_array))
+        return copies;
+    uint32_t trips =
+        copies - (header->last->op == SpvOpBranchConditional && header->last != loop->back_edge);
+    bool leaves_a_shell = header->merge->edge_count > 1 && trips > 1;
+    return body.remaining * trips <= body.size && !leaves_a_shell && !module->is_for_transpiler
+               ? copies
+               : 0;
 }
 
 static IrInst *phi_at_exit(IrModule *module, Loop *loop, IrInst *value, uint32_t stamp)

@@ -1,7 +1,6 @@
 #include "ir/fold/fold.h"
 
-/* Constants go last and other values by age, so that rules and value numbering see one order. */
-static void order_operands(IrInst *inst)
+void ir_order_operands(IrInst *inst)
 {
     IrInst *a = inst->args[0].ref, *b = inst->args[1].ref;
     if (ir_is_constant(a) != ir_is_constant(b) ? ir_is_constant(a) : a->id > b->id) {
@@ -56,6 +55,8 @@ static IrInst *fold_structure(const IrBuilder *builder, IrInst *inst)
 
 static IrInst *fold_algebra(const IrBuilder *builder, IrInst *inst)
 {
+    if (ir_drop_sign_casts(builder, inst))
+        return inst;
     if (inst->op >= SpvOpConvertFToU && inst->op <= SpvOpBitcast)
         return ir_fold_conversion(builder, inst);
     if (ir_bit_width(inst->type) > 64)
@@ -72,9 +73,9 @@ static IrInst *fold_algebra(const IrBuilder *builder, IrInst *inst)
 
 IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
 {
-    bool is_all_constant = true;
+    unsigned shared_effects = IR_DECLARES_CONSTANT;
     ir_foreach_id (inst, i)
-        is_all_constant &= ir_is_constant(ir_arg(inst, i));
+        shared_effects &= ir_effects(ir_arg(inst, i));
     unsigned effects = ir_effects(inst);
     if (!(effects & IR_REMOVABLE))
         return NULL;
@@ -83,11 +84,15 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
         result = fold_structure(builder, inst);
     if (result || !(effects & (IR_LANEWISE | IR_SPECULATABLE)))
         return result;
-    if (is_all_constant && builder->folds & IR_FOLD_CONSTANTS)
+    if (shared_effects && builder->folds & IR_FOLD_CONSTANTS)
         result = ir_evaluate(builder->module, inst, inst->args);
     if (result || !(builder->folds & IR_FOLD_ALGEBRA) || inst->flags & IR_DECORATED)
         return result;
     if (effects & IR_COMMUTATIVE)
-        order_operands(inst);
-    return fold_algebra(builder, inst);
+        ir_order_operands(inst);
+    result = fold_algebra(builder, inst);
+    if (!result && shared_effects && builder->folds & IR_FOLD_SPECIALIZATION &&
+        !builder->module->is_for_transpiler)
+        return ir_fold_specialization(builder->module, inst);
+    return result;
 }

@@ -13,6 +13,10 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst);
 /* The constant that `inst` gives for these operands, or NULL if that is unknown or undefined. */
 IrInst *ir_evaluate(IrModule *module, const IrInst *inst, const IrOperand *operands);
 
+/* Constants go last and other values by age, so that rules and value numbering see one order. */
+void ir_order_operands(IrInst *inst);
+
+IrInst *ir_fold_specialization(IrModule *module, const IrInst *inst);
 IrInst *ir_fold_extract(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_aggregate(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_vector(const IrBuilder *builder, IrInst *inst);
@@ -23,6 +27,7 @@ IrInst *ir_fold_load(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_texel_pointer(IrInst *inst);
 IrInst *ir_fold_image(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_integer(const IrBuilder *builder, IrInst *inst);
+IrInst *ir_drop_sign_casts(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_conversion(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_float(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_logic(const IrBuilder *builder, IrInst *inst);

@@ -1,5 +1,6 @@
 /* Integer identities, and conversions. Constants of commutative instructions come second. */
 #include "ir/fold/fold.h"
+#include "ir/numbering.h"
 
 /* SPIR-V lets an operand's signedness differ from the result's. */
 static IrInst *same_bits(const IrBuilder *builder, IrInst *inst, IrInst *value)
@@ -168,6 +169,61 @@ static IrInst *fold_difference(const IrBuilder *builder, IrInst *inst, IrInst *a
     return NULL;
 }
 
+/* (x + c) op y, where x op y is at hand: the addresses of an unrolled loop share their work. */
+static IrInst *move_offset_out(const IrBuilder *builder, IrInst *inst, const IrInst *sum, IrInst *y)
+{
+    uint64_t offset, factor = 1;
+    if (!has_constant(sum, SpvOpIAdd, &offset))
+        return NULL;
+    if (inst->op != SpvOpIAdd && inst->op != SpvOpISub && !ir_splat_bits(y, &factor))
+        return NULL;
+    if (inst->op == SpvOpShiftLeftLogical) {
+        if (factor >= ir_bit_width(inst->type))
+            return NULL;
+        factor = (uint64_t)1 << factor;
+    }
+    IrInst *shared = ir_find_value(builder, inst->op, inst->type, ir_arg(sum, 0), y);
+    return shared ? with_constant(builder, inst, SpvOpIAdd, shared, offset * factor) : NULL;
+}
+
+static IrInst *share_work(const IrBuilder *builder, IrInst *inst, IrInst *a, IrInst *b)
+{
+    unsigned op = inst->op;
+    if (op != SpvOpIAdd && op != SpvOpISub && op != SpvOpIMul && op != SpvOpShiftLeftLogical)
+        return NULL;
+    IrInst *result = move_offset_out(builder, inst, a, b);
+    return result || op != SpvOpIAdd ? result : move_offset_out(builder, inst, b, a);
+}
+
+static bool takes_either_sign(unsigned op)
+{
+    return op == SpvOpIAdd || op == SpvOpISub || op == SpvOpIMul || op == SpvOpSConvert ||
+           op == SpvOpUConvert || op == SpvOpConvertSToF || op == SpvOpConvertUToF ||
+           (op >= SpvOpShiftRightLogical && op <= SpvOpNot) ||
+           (op >= SpvOpIEqual && op <= SpvOpSLessThanEqual);
+}
+
+IrInst *ir_drop_sign_casts(const IrBuilder *builder, IrInst *inst)
+{
+    IrInst *result = NULL;
+    if (builder->module->is_for_transpiler || !takes_either_sign(inst->op))
+        return NULL;
+    for (unsigned i = 0; i < inst->count; i++) {
+        const IrInst *cast = inst->args[i].ref;
+        if (cast->op != SpvOpBitcast)
+            continue;
+        IrInst *source = ir_arg(cast, 0);
+        if (ir_lane_type(source->type)->op == SpvOpTypeInt &&
+            !(source->type->flags & IR_STORAGE_ONLY) &&
+            ir_bit_width(source->type) == ir_bit_width(cast->type) &&
+            !((cast->flags | source->flags) & (IR_RELAXED | IR_NON_UNIFORM))) {
+            inst->args[i].ref = source;
+            result = inst;
+        }
+    }
+    return result;
+}
+
 IrInst *ir_fold_integer(const IrBuilder *builder, IrInst *inst)
 {
     if (!(ir_effects(inst) & IR_LANEWISE))
@@ -177,10 +233,12 @@ IrInst *ir_fold_integer(const IrBuilder *builder, IrInst *inst)
         return same_bits(builder, inst, ir_arg(a, 0));
     if (inst->count != 2)
         return NULL;
-    IrInst *b = ir_arg(inst, 1), *result;
+    IrInst *b = ir_arg(inst, 1), *result = NULL;
     uint64_t constant;
     if (ir_splat_bits(b, &constant))
-        return fold_with_constant(builder, inst, constant);
+        result = fold_with_constant(builder, inst, constant);
+    if (result || (result = share_work(builder, inst, a, b)))
+        return result;
     switch (inst->op) {
     case SpvOpIAdd:
         result = fold_sum(builder, inst, a, b);

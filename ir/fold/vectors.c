@@ -65,7 +65,7 @@ static Lane trace(IrModule *module, Lane lane)
         IrInst *vector = lane.vector;
         if (vector->op == SpvOpUndef)
             return (Lane){0};
-        if (vector->op == SpvOpConstantComposite)
+        if (vector->op == SpvOpConstantComposite || vector->op == SpvOpSpecConstantComposite)
             return from_scalar(ir_arg(vector, lane.index));
         if (vector->op == SpvOpConstantNull)
             return (Lane){.scalar = ir_null(module, ir_lane_type(vector->type))};

@@ -113,7 +113,7 @@ static uint64_t struct_size(const Checker *checker, IrInst *type, unsigned depth
     return type->number = end;
 }
 
-static uint64_t check_block(IrModule *module, const IrInst *variable)
+uint64_t pass_push_constant_size(IrModule *module, const IrInst *variable)
 {
     Checker checker = {module, variable, ir_new_stamp(module)};
     if (ir_decoration(variable, SpvDecorationBinding) ||
@@ -157,7 +157,7 @@ static void check_entry_point(IrModule *module, const IrInst *entry, uint64_t ma
         if (use.writer)
             ir_fail(module, "push-constant block %s is read-only, but %s writes to it",
                     ir_display_name(module, use.variable), ir_display_location(module, use.writer));
-        uint64_t size = check_block(module, use.variable);
+        uint64_t size = pass_push_constant_size(module, use.variable);
         if (size > max_size)
             ir_fail(module,
                     "entry point \"%s\" uses push-constant block %s of %" PRIu64
