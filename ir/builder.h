@@ -10,7 +10,8 @@ enum {
     IR_FOLD_STRUCTURE = 1 << 1, /* Copies, composites and access chains. */
     IR_FOLD_ALGEBRA = 1 << 2,
     IR_FOLD_SPECIALIZATION = 1 << 3, /* With algebra: makes OpSpecConstantOp. */
-    IR_FOLD_ALL = (1 << 4) - 1,
+    IR_FOLD_WHOLE_VECTORS = 1 << 4,  /* With structure: widens loads of lanes. */
+    IR_FOLD_ALL = (1 << 5) - 1,
 };
 
 typedef struct {

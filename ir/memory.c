@@ -4,6 +4,7 @@
 
 #include "ir/built_ins.h"
 #include "ir/constants.h"
+#include "ir/images.h"
 #include "ir/notes.h"
 
 enum { FIRST_BUFFER_CLASS = 2, RESTRICT_CLASSES = 5, FIRST_LOCAL_CLASS = 8 };
@@ -41,13 +42,18 @@ static bool is_changing_built_in(const IrModule *module, const IrInst *variable)
     return false;
 }
 
-void ir_classify_variable(const IrModule *module, IrInst *variable)
+static bool is_buffer(const IrInst *variable)
+{
+    return ir_storage(variable) == SpvStorageClassStorageBuffer ||
+           (ir_storage(variable) == SpvStorageClassUniform &&
+            ir_pointee(variable->type)->flags & IR_BUFFER_BLOCK);
+}
+
+static void classify_variable(const IrModule *module, IrInst *variable)
 {
     uint32_t storage = ir_storage(variable);
-    unsigned contents = ir_pointee(variable->type)->flags;
-    variable->flags |= contents & IR_ORDERED;
-    if (storage == SpvStorageClassStorageBuffer ||
-        (storage == SpvStorageClassUniform && contents & IR_BUFFER_BLOCK)) {
+    variable->flags |= ir_pointee(variable->type)->flags & IR_ORDERED;
+    if (is_buffer(variable)) {
         if (is_wholly(variable, SpvDecorationRestrict))
             variable->flags |= IR_RESTRICT;
         if (variable->flags & IR_RESTRICT && !(variable->flags & IR_ORDERED) &&
@@ -63,6 +69,35 @@ void ir_classify_variable(const IrModule *module, IrInst *variable)
         if (!ir_decoration(variable, SpvDecorationAliased))
             variable->flags |= IR_READ_ONLY;
     }
+}
+
+/* Texel buffers and physical pointers reach the same memory as buffers do. */
+static bool may_write_buffers(const IrInst *inst)
+{
+    if (inst->op == SpvOpTypeImage)
+        return ir_word(inst, IR_IMAGE_SAMPLED) != 1 &&
+               ir_word(inst, IR_IMAGE_DIM) != SpvDimSubpassData;
+    if (ir_is_pointer(inst))
+        return !(inst->flags & IR_HOLDS_POINTER) || inst->op != SpvOpTypePointer;
+    return inst->op == SpvOpVariable && is_buffer(inst) &&
+           !is_wholly(inst, SpvDecorationNonWritable);
+}
+
+void ir_classify_variables(const IrModule *module)
+{
+    bool has_buffers = false, writes_buffers = false;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
+        writes_buffers = writes_buffers || may_write_buffers(inst);
+        if (inst->op != SpvOpVariable)
+            continue;
+        classify_variable(module, inst);
+        has_buffers |= is_buffer(inst);
+    }
+    if (!has_buffers || writes_buffers || ir_has_capability(module, SpvCapabilityLinkage))
+        return;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (inst->op == SpvOpVariable && is_buffer(inst) && !(inst->flags & IR_ORDERED))
+            inst->flags |= IR_READ_ONLY;
 }
 
 IrMemory ir_memory_of(IrInst *pointer)

@@ -15,8 +15,8 @@ enum {
     IR_MEMORY_CLASSES = 32,        /* Local and private variables share the rest. */
 };
 
-/* Sets the flags of a global variable from its storage class and decorations. */
-void ir_classify_variable(const IrModule *module, IrInst *variable);
+/* Sets the flags of the global variables from their storage classes and decorations. */
+void ir_classify_variables(const IrModule *module);
 
 /* What a pointer is a part of: a variable, or else a parameter, a phi or the like. */
 static inline IrInst *ir_root(IrInst *pointer)

@@ -118,8 +118,7 @@ static void read_declaration(Reader *reader, IrInst *inst)
     bool is_plain = !inst->flags;
     if (is_type)
         ir_classify_type(module, inst);
-    if (inst->op == SpvOpVariable)
-        ir_classify_variable(module, inst);
+
     /* Types other than aggregates and pointers are unique, decorated or not. */
     bool is_unique = is_type && !ir_is_array(inst) && !ir_is_pointer(inst);
     if (inst->op != SpvOpTypeStruct &&
@@ -371,6 +370,7 @@ IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t si
         ir_fail(reader.module, "the module is truncated: its last function has no end");
     if (!reader.module->sections[IR_MEMORY_MODEL].first)
         ir_fail(reader.module, "the module has no OpMemoryModel; it may be truncated");
+    ir_classify_variables(reader.module);
     ir_arena_release(scratch, mark);
     return reader.module;
 }

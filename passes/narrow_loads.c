@@ -1,4 +1,4 @@
-/* Loads just the members that are used, where a whole struct or array was loaded.
+/* Loads just the members that are used, where a whole composite was loaded.
  *
  *   s = load p; x = s.a;   =>   x = load p.a;
  *
@@ -65,6 +65,13 @@ static void record_uses(IrModule *module, IrInst *inst, uint32_t stamp)
     }
 }
 
+/* The index of a lane costs nothing if the pointer is a chain already. */
+static bool is_worth_narrowing(const IrInst *load)
+{
+    return ir_is_aggregate(load->type) ||
+           (ir_member_count(load->type) && ir_is_chain(ir_pointer(load)));
+}
+
 bool pass_narrow_loads(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
@@ -74,7 +81,7 @@ bool pass_narrow_loads(IrModule *module, IrFunction *function)
     ir_foreach_in_function (function, inst) {
         if (loads.count && inst->op != IR_DEBUG)
             record_uses(module, inst, stamp);
-        if (inst->op == SpvOpLoad && ir_is_aggregate(inst->type) && inst->count == 1 &&
+        if (inst->op == SpvOpLoad && is_worth_narrowing(inst) && inst->count == 1 &&
             ir_pointer(inst)->type->op == SpvOpTypePointer && !ir_is_ordered(inst)) {
             inst->stamp = stamp;
             inst->data = ir_new(module->scratch, Uses, 1);

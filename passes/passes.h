@@ -15,11 +15,11 @@ typedef struct {
 /* On one function. */
 
 enum {
-    PASS_FOLD_BRANCHES = 1 << 4, /* The lower bits are the builder's IR_FOLD_... */
-    PASS_MERGE_VALUES = 1 << 5,
-    PASS_FORWARD_LOADS = 1 << 6,
-    PASS_SIMPLIFY_ALL = (1 << 7) - 1,
-    PASS_MERGE_IN_BLOCK = 1 << 7, /* Limits the last two to what lies in one block. */
+    PASS_FOLD_BRANCHES = 1 << 5, /* The lower bits are the builder's IR_FOLD_... */
+    PASS_MERGE_VALUES = 1 << 6,
+    PASS_FORWARD_LOADS = 1 << 7,
+    PASS_SIMPLIFY_ALL = (1 << 8) - 1,
+    PASS_MERGE_IN_BLOCK = 1 << 8, /* Limits the last two to what lies in one block. */
 };
 
 /* Returns whether a second run may find more. */

@@ -36,26 +36,38 @@ IrInst *ir_fold_chain(const IrBuilder *builder, IrInst *inst)
                      args);
 }
 
-/* One load of an input vector serves all its lanes. */
+/* One load of a vector serves all its lanes. Narrowing undoes this where only one is used. */
 IrInst *ir_fold_load(const IrBuilder *builder, IrInst *inst)
 {
     const IrInst *chain = ir_pointer(inst);
-    if (!builder->values || !ir_is_chain(chain) || chain->count != 2)
+    if (!builder->values || !ir_is_chain(chain) || !ir_is_scalar(inst->type) || inst->count > 1 ||
+        !(builder->folds & IR_FOLD_WHOLE_VECTORS))
         return NULL;
     IrInst *base = ir_pointer(chain), *type = ir_pointee(base->type);
-    uint64_t lane;
-    if (ir_storage(base) != SpvStorageClassInput || !ir_is_vector(type) ||
-        type->flags & IR_STORAGE_ONLY || !ir_is_read_only_load(inst) ||
-        !ir_scalar_bits(ir_arg(chain, 1), &lane) || lane >= ir_lane_count(type))
+    uint64_t lane = 0;
+    for (unsigned i = 1; i + 1 < chain->count; i++) {
+        ir_scalar_bits(ir_arg(chain, i), &lane);
+        type = ir_member_type(type, lane);
+    }
+    /* The end of a storage buffer may cut a vector in two. */
+    if (!ir_is_vector(type) || type->flags & IR_STORAGE_ONLY || !ir_is_read_only_load(inst) ||
+        ir_storage(base) == SpvStorageClassStorageBuffer ||
+        ir_pointee(base->type)->flags & IR_BUFFER_BLOCK ||
+        !ir_scalar_bits(ir_arg(chain, chain->count - 1), &lane) || lane >= ir_lane_count(type))
         return NULL;
-    return ir_become(builder, inst, SpvOpCompositeExtract,
-                     IR_ARGS({ir_build_load(builder, base)}, {.word = lane}));
+    IrBuilder inner = *builder;
+    inner.flags = (inst->flags | chain->flags) & IR_NON_UNIFORM;
+    IrInst *vector =
+        ir_build_load(&inner, ir_build_chain(&inner, base, chain->count - 2, chain->args + 1));
+    return ir_become(builder, inst, SpvOpCompositeExtract, IR_ARGS({vector}, {.word = lane}));
 }
 
 /* Vulkan allows a variable offset only on gathers; DXC relies on this fold for the others. */
 static IrInst *fold_offset(IrModule *module, IrInst *inst)
 {
     unsigned index = ir_image_mask_index(inst->op);
+    if (index && index + 1 == inst->count && !ir_word(inst, index))
+        inst->count--;
     if (!index || index >= inst->count ||
         (ir_word(inst, index) & (SpvImageOperandsOffsetMask | SpvImageOperandsConstOffsetMask)) !=
             SpvImageOperandsOffsetMask)

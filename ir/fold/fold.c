@@ -55,7 +55,7 @@ static IrInst *fold_structure(const IrBuilder *builder, IrInst *inst)
 
 static IrInst *fold_algebra(const IrBuilder *builder, IrInst *inst)
 {
-    if (ir_drop_sign_casts(builder, inst))
+    if (ir_drop_sign_casts(builder, inst) || ir_fold_over_select(builder, inst))
         return inst;
     if (inst->op >= SpvOpConvertFToU && inst->op <= SpvOpBitcast)
         return ir_fold_conversion(builder, inst);

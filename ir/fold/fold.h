@@ -32,6 +32,7 @@ IrInst *ir_fold_conversion(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_float(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_logic(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_select(const IrBuilder *builder, IrInst *inst);
+IrInst *ir_fold_over_select(const IrBuilder *builder, IrInst *inst);
 
 /* The scalar in every lane of a vector, or NULL. */
 IrInst *ir_splat_source(IrInst *vector);

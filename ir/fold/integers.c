@@ -37,6 +37,14 @@ static uint64_t possible_bits(const IrInst *value, unsigned depth)
     case SpvOpBitwiseOr:
     case SpvOpBitwiseXor:
         return possible_bits(ir_arg(value, 0), depth) | possible_bits(ir_arg(value, 1), depth);
+    case SpvOpBitFieldUExtract:
+        return ir_scalar_bits(ir_arg(value, 2), &bits) && bits < width ? ir_width_mask(bits) : all;
+    case SpvOpSelect:
+        return possible_bits(ir_arg(value, 1), depth) | possible_bits(ir_arg(value, 2), depth);
+    case SpvOpBitcast:
+        return ir_bit_width(ir_arg(value, 0)->type) == width
+                   ? possible_bits(ir_arg(value, 0), depth)
+                   : all;
     case SpvOpUConvert:
         return possible_bits(ir_arg(value, 0), depth) & all;
     case SpvOpShiftRightLogical:

@@ -29,25 +29,6 @@ static IrInst *same_or_not(const IrBuilder *builder, IrInst *inst, IrInst *value
     return is_same ? value : ir_become(builder, inst, SpvOpLogicalNot, IR_ARGS({value}));
 }
 
-/* Comparing a choice between two constants with a constant asks about the condition. */
-static IrInst *compare_choice(const IrBuilder *builder, IrInst *inst, IrInst *choice, IrInst *other)
-{
-    if (choice->op != SpvOpSelect || ir_condition(choice)->type != inst->type)
-        return NULL;
-    uint64_t results[2];
-    for (unsigned i = 0; i < 2; i++) {
-        IrOperand operands[] = {{ir_arg(choice, 1 + i)}, {other}};
-        if (!ir_is_constant(operands[0].ref))
-            return NULL;
-        const IrInst *result = ir_evaluate(builder->module, inst, operands);
-        if (!result || !ir_splat_bits(result, &results[i]))
-            return NULL;
-    }
-    if (results[0] == results[1])
-        return truth(builder, inst, results[0]);
-    return same_or_not(builder, inst, ir_condition(choice), results[0]);
-}
-
 static IrInst *compare_with_itself(const IrBuilder *builder, IrInst *inst)
 {
     switch (inst->op) {
@@ -97,11 +78,9 @@ IrInst *ir_fold_logic(const IrBuilder *builder, IrInst *inst)
         return same_or_not(builder, inst, a, constant == (inst->op == SpvOpLogicalEqual));
     case SpvOpULessThan:
     case SpvOpUGreaterThanEqual:
-        if (!constant)
-            return truth(builder, inst, inst->op == SpvOpUGreaterThanEqual);
-        return compare_choice(builder, inst, a, b);
+        return constant ? NULL : truth(builder, inst, inst->op == SpvOpUGreaterThanEqual);
     default:
-        return compare_choice(builder, inst, a, b);
+        return NULL;
     }
 }
 
@@ -159,4 +138,31 @@ IrInst *ir_fold_select(const IrBuilder *builder, IrInst *inst)
     if (scalar)
         return ir_become(builder, inst, SpvOpSelect, IR_ARGS({scalar}, {a}, {b}));
     return condition->type == inst->type ? select_booleans(builder, inst, condition) : NULL;
+}
+
+/* f(c ? 1 : 2, 3)   =>   c ? f(1, 3) : f(2, 3) */
+IrInst *ir_fold_over_select(const IrBuilder *builder, IrInst *inst)
+{
+    const IrInst *select = NULL;
+    IrOperand operands[2][3];
+    if (!(ir_effects(inst) & IR_LANEWISE) || inst->op == SpvOpSelect || inst->count > 3)
+        return NULL;
+    for (unsigned i = 0; i < inst->count; i++) {
+        IrInst *operand = inst->args[i].ref;
+        bool is_choice = operand->op == SpvOpSelect && (!select || select == operand);
+        select = is_choice ? operand : select;
+        for (unsigned side = 0; side < 2; side++) {
+            operands[side][i].ref = is_choice ? ir_arg(operand, 1 + side) : operand;
+            if (!ir_is_constant(operands[side][i].ref))
+                return NULL;
+        }
+    }
+    if (!select || ir_lane_count(select->type) != ir_lane_count(inst->type))
+        return NULL;
+    IrInst *a = ir_evaluate(builder->module, inst, operands[0]);
+    IrInst *b = a ? ir_evaluate(builder->module, inst, operands[1]) : NULL;
+    if (!b)
+        return NULL;
+    inst->flags &= ~IR_NO_CONTRACTION;
+    return ir_become(builder, inst, SpvOpSelect, IR_ARGS({ir_condition(select)}, {a}, {b}));
 }
