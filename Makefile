@@ -35,7 +35,7 @@ CLI = $(BUILD)/spvopt
 TESTS = $(BUILD)/spvopt-tests
 
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
-LIBRARY_SOURCES = $(wildcard ir/*.c ir/*/*.c passes/*.c passes/*/*.c opt/*.c)
+LIBRARY_SOURCES = $(wildcard ir/*.c ir/*/*.c passes/*.c passes/*/*.c opt/*.c opt/report/*.c)
 LIBRARY_OBJECTS = $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/grammar_tables.o
 CLI_OBJECTS = $(call objects_of,$(wildcard opt/cli/*.c))
 TEST_SOURCES = $(wildcard tests/*/*.c tests/*/*/*.c)

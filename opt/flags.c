@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "opt/linking.h"
 #include "opt/options.h"
 #include "opt/recipes.h"
 #include "opt/steps.h"
@@ -84,6 +85,15 @@ static const Flag FLAGS[] = {
          "Remove non-semantic instructions, DebugPrintf included, and reflection decorations."),
     STEP("--trim-capabilities", trim_capabilities, 0, 0,
          "Remove unused capabilities, and the extensions that only they needed."),
+    VALUE("--entry-point", "NAME[:STAGE]", read_entry_point,
+          "Keep this entry point, and remove all that only the others need. May be repeated."),
+    VALUE("--rename-entry-point", "OLD:NEW", read_renaming,
+          "Rename an entry point. OLD may be NAME:STAGE. May be repeated."),
+    VALUE("--for", "hlsl|msl|glsl", read_language,
+          "Prepare the module for SPIRV-Cross, after all other passes: repair it, and remove what "
+          "is dead, but keep interfaces, names, functions and loops."),
+    VALUE("--report", "json|text", read_report_format,
+          "Print what each entry point uses, and what was removed or repaired. It needs no -o."),
     VALUE("--uniform-to-push-constant", "SET:BINDING", read_push_constant_buffer,
           "Turn that uniform buffer into a push-constant block with the same offsets, after all "
           "passes. May be repeated."),
@@ -155,6 +165,8 @@ void options_add_flag(Options *options, const char *flag)
 PassPreserve options_preserve(const Options *options)
 {
     return (PassPreserve){.interface = options->switches & PRESERVE_INTERFACE,
+                          .inputs = options->language != LANGUAGE_NONE ||
+                                    options->neighbours[SPVOPT_PREVIOUS_STAGE].bytes,
                           .bindings = options->switches & PRESERVE_BINDINGS,
                           .spec_constants = options->switches & PRESERVE_SPEC_CONSTANTS};
 }

@@ -6,14 +6,18 @@
 
 struct spvopt_optimizer {
     IrFailure failure;
-    IrArena settings, arena, scratch; /* The last two start empty in each run. */
+    IrArena settings, arena, scratch, results; /* All but the first start empty in each run. */
     Options options;
     Validator validator;
     spvopt_log_function *log;
     void *log_context;
+    const char *report;
+    const char *current_part; /* Opens the message of a failure while a library is being split. */
 };
 
-/* Bytes, reader, passes, writer, validator. Raises the optimizer's failure. */
-spvopt_module run_pipeline(spvopt_optimizer *optimizer, const void *bytes, size_t size);
+/* Bytes, reader, passes, writer, validator. Raises the optimizer's failure. `module` gets the
+ * IR that the result was written from. */
+spvopt_module run_pipeline(spvopt_optimizer *optimizer, const void *bytes, size_t size,
+                           IrModule **module);
 
 #endif

@@ -30,6 +30,17 @@ typedef struct {
     uint32_t set, binding;
 } Binding;
 
+typedef struct {
+    char *old_name, *new_name;
+} Renaming;
+
+typedef struct {
+    void *bytes; /* From malloc; NULL if there is no such neighbour. */
+    size_t size;
+} Neighbour;
+
+typedef enum { LANGUAGE_NONE, LANGUAGE_HLSL, LANGUAGE_MSL, LANGUAGE_GLSL } Language;
+
 struct Options {
     IrArena *arena;
     IR_VECTOR(const Flag *) steps;
@@ -37,6 +48,12 @@ struct Options {
     int environment; /* An spv_target_env. */
     IR_VECTOR(Binding) push_constant_buffers;
     uint64_t max_push_constant_size;
+    IR_VECTOR(const char *) entry_points;
+    IR_VECTOR(Renaming) renamings;
+    bool splits;
+    Neighbour neighbours[SPVOPT_NEXT_STAGE + 1];
+    Language language;
+    enum { REPORT_NONE, REPORT_JSON, REPORT_TEXT } report;
 };
 
 /* Traits of a step. */

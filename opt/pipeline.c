@@ -5,6 +5,7 @@
 #include "ir/reader.h"
 #include "ir/verifier.h"
 #include "ir/writer.h"
+#include "opt/linking.h"
 #include "opt/optimizer.h"
 #include "opt/recipes.h"
 
@@ -124,18 +125,30 @@ static void finish_push_constants(Run *run, IrInstVector buffers)
     }
 }
 
-spvopt_module run_pipeline(spvopt_optimizer *optimizer, const void *bytes, size_t size)
+static void run_implied_steps(Run *run, bool is_last)
+{
+    const ImpliedStep *step;
+    for (size_t index = 0; (step = implied_step(index)); index++)
+        if (step->is_last == is_last && step->is_wanted(run->options))
+            run_step(run, &step->flag);
+}
+
+spvopt_module run_pipeline(spvopt_optimizer *optimizer, const void *bytes, size_t size,
+                           IrModule **module)
 {
     const Options *options = &optimizer->options;
     Run run = {.optimizer = optimizer, .options = options, .bytes = bytes, .size = size};
     lap(&run, NULL);
-    run.module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
+    *module = run.module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
+    run.module->is_for_transpiler = options->language != LANGUAGE_NONE;
     lap(&run, "reading");
     IrInstVector buffers = {0};
     ir_foreach (options->push_constant_buffers, buffer)
         pass_find_uniform_buffers(run.module, buffer.set, buffer.binding, &buffers);
+    run_implied_steps(&run, false);
     ir_foreach (options->steps, step)
         run_step(&run, step);
+    run_implied_steps(&run, true);
     finish_push_constants(&run, buffers);
     print_module(&run, "after", "the last pass");
     spvopt_module result = write_module(run.module);

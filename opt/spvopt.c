@@ -1,13 +1,15 @@
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "opt/optimizer.h"
+#include "ir/reader.h"
+#include "opt/library.h"
 
 spvopt_optimizer *spvopt_create(void)
 {
     spvopt_optimizer *optimizer = calloc(1, sizeof *optimizer);
     if (!optimizer)
         return NULL;
-    optimizer->settings = optimizer->arena = optimizer->scratch =
+    optimizer->settings = optimizer->arena = optimizer->scratch = optimizer->results =
         (IrArena){.failure = &optimizer->failure};
     options_start(&optimizer->options, &optimizer->settings);
     return optimizer;
@@ -21,6 +23,9 @@ void spvopt_destroy(spvopt_optimizer *optimizer)
     ir_arena_free(&optimizer->settings);
     ir_arena_free(&optimizer->arena);
     ir_arena_free(&optimizer->scratch);
+    ir_arena_free(&optimizer->results);
+    for (size_t i = 0; i < IR_LENGTH(optimizer->options.neighbours); i++)
+        free(optimizer->options.neighbours[i].bytes);
     free(optimizer);
 }
 
@@ -38,14 +43,68 @@ void spvopt_set_log(spvopt_optimizer *optimizer, spvopt_log_function *log, void 
     optimizer->log_context = context;
 }
 
-bool spvopt_run(spvopt_optimizer *optimizer, const void *bytes, size_t size, spvopt_module *result)
+static void forget_last_run(spvopt_optimizer *optimizer)
 {
     ir_arena_release(&optimizer->arena, (IrArenaMark){0});
     ir_arena_release(&optimizer->scratch, (IrArenaMark){0});
+    ir_arena_release(&optimizer->results, (IrArenaMark){0});
+    optimizer->report = optimizer->current_part = NULL;
+}
+
+static bool run(spvopt_optimizer *optimizer, const void *bytes, size_t size, spvopt_parts *result)
+{
+    forget_last_run(optimizer);
+    if (!setjmp(optimizer->failure.jump)) {
+        *result = run_library(optimizer, bytes, size);
+        return true;
+    }
+    if (optimizer->current_part) {
+        IrFailure cause = optimizer->failure;
+        snprintf(optimizer->failure.message, sizeof cause.message, "%.290s%.3800s",
+                 optimizer->current_part, cause.message);
+    }
+    return false;
+}
+
+bool spvopt_run(spvopt_optimizer *optimizer, const void *bytes, size_t size, spvopt_module *result)
+{
+    spvopt_parts parts;
+    optimizer->options.splits = false;
+    if (!run(optimizer, bytes, size, &parts))
+        return false;
+    *result = parts.items[0].module;
+    return true;
+}
+
+bool spvopt_split(spvopt_optimizer *optimizer, const void *bytes, size_t size, spvopt_parts *result)
+{
+    optimizer->options.splits = true;
+    return run(optimizer, bytes, size, result);
+}
+
+bool spvopt_set_neighbour(spvopt_optimizer *optimizer, spvopt_neighbour which, const void *bytes,
+                          size_t size)
+{
+    Neighbour *neighbour = &optimizer->options.neighbours[which == SPVOPT_NEXT_STAGE];
+    free(neighbour->bytes);
+    *neighbour = (Neighbour){0};
+    forget_last_run(optimizer);
+    if (!bytes)
+        return true;
     if (setjmp(optimizer->failure.jump))
         return false;
-    *result = run_pipeline(optimizer, bytes, size);
+    /* Now, when the caller knows which file is at fault. */
+    ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
+    void *copy = malloc(size);
+    if (!copy)
+        ir_raise(&optimizer->failure, "out of memory");
+    *neighbour = (Neighbour){memcpy(copy, bytes, size), size};
     return true;
+}
+
+const char *spvopt_report(const spvopt_optimizer *optimizer)
+{
+    return optimizer->report;
 }
 
 const char *spvopt_error(const spvopt_optimizer *optimizer)

@@ -38,6 +38,33 @@ void spvopt_set_log(spvopt_optimizer *optimizer, spvopt_log_function *log, void 
  * optimizer and lasts until its next run or its destruction. */
 bool spvopt_run(spvopt_optimizer *optimizer, const void *bytes, size_t size, spvopt_module *result);
 
+/* One entry point of a library as a module of its own. */
+typedef struct {
+    const char *name;  /* As the module has it: any bytes, so not fit for a path. */
+    const char *stage; /* "vertex", "closest-hit" */
+    spvopt_module module;
+} spvopt_part;
+
+typedef struct {
+    const spvopt_part *items;
+    size_t count;
+} spvopt_parts;
+
+/* Like spvopt_run, but gives one module for each entry point, in the order of the input. */
+bool spvopt_split(spvopt_optimizer *optimizer, const void *bytes, size_t size,
+                  spvopt_parts *result);
+
+typedef enum { SPVOPT_PREVIOUS_STAGE, SPVOPT_NEXT_STAGE } spvopt_neighbour;
+
+/* Gives later runs the module of --previous-stage or --next-stage. The bytes are copied, and NULL
+ * forgets them. The call ends the life of the last result. */
+bool spvopt_set_neighbour(spvopt_optimizer *optimizer, spvopt_neighbour which, const void *bytes,
+                          size_t size);
+
+/* The text of --report for the last run, which lasts as long as its result. NULL if the flag was
+ * not given or the run failed. */
+const char *spvopt_report(const spvopt_optimizer *optimizer);
+
 /* Why the last call on this optimizer returned false. The text has no final newline. */
 const char *spvopt_error(const spvopt_optimizer *optimizer);
 

@@ -33,7 +33,7 @@ static bool stays_unused(const IrInst *variable, uint32_t model, PassPreserve pr
     case SpvStorageClassInput:
         /* DXC lists the built-ins of a whole library on each of its entry points. */
         return ir_stage_may_read(ir_built_in(variable), model) &&
-               (preserve.interface ||
+               (preserve.interface || preserve.inputs ||
                 (model == SpvExecutionModelFragment && triggers_sample_shading(variable)));
     case SpvStorageClassUniformConstant:
     case SpvStorageClassUniform:

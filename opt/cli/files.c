@@ -156,3 +156,17 @@ bool replace_file(const char *path, const void *bytes, size_t size)
     sigprocmask(SIG_SETMASK, &previous, NULL);
     return replaced;
 }
+
+bool make_folders(const char *path)
+{
+    char folder[PATH_MAX] = "";
+    if (!move_to_sibling(folder, path))
+        return false;
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        /* If this one matters, the last one fails too. */
+        (void)mkdir(folder, 0777);
+        *slash = '/';
+    }
+    return mkdir(folder, 0777) == 0 || errno == EEXIST;
+}

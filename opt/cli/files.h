@@ -21,4 +21,7 @@ bool read_file(const char *path, FileContent *content);
  * new. Symbolic links are followed and permissions kept. Devices and pipes are just written to. */
 bool replace_file(const char *path, const void *bytes, size_t size);
 
+/* Makes a folder, and those above it, unless they exist. */
+bool make_folders(const char *path);
+
 #endif

@@ -32,6 +32,7 @@ static void print_flag(const char *name, const char *argument, const char *help)
 void print_help(void)
 {
     puts("Usage: spvopt [flags] [INPUT] -o OUTPUT\n"
+         "       spvopt [flags] [INPUT] --split-entry-points --out-dir DIR\n"
          "\n"
          "Repairs and optimizes a SPIR-V binary. Flags may stand anywhere, and passes run\n"
          "in the order given. If INPUT is - or absent, standard input is read.\n"
@@ -40,6 +41,14 @@ void print_help(void)
     print_flag("-o OUTPUT", NULL,
                "The file to write, or - for standard output. It may be the input, and is left as "
                "it was if anything fails.");
+    print_flag("--split-entry-points", NULL,
+               "Write one module for each entry point, as DIR/STEM.NAME.spv.");
+    print_flag("--out-dir DIR", NULL, "The folder for those modules. It is made if it is missing.");
+    print_flag("--previous-stage", "FILE",
+               "Declare an input for every output of the stage in that module, and keep them all.");
+    print_flag("--next-stage", "FILE",
+               "Remove the outputs that the stage in that module does not declare, and the code "
+               "that computes them.");
     const spvopt_flag_info *flag;
     for (size_t index = 0; (flag = spvopt_flag(index)); index++)
         print_flag(flag->name, flag->argument, flag->help);
