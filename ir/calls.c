@@ -15,6 +15,8 @@ static void find_function_users(IrModule *module, IrFunction *function)
 {
     function->calls.count = 0;
     ir_update_cfg(module, function);
+    if (function->is_leaf)
+        return;
     ir_foreach_in_function (function, inst) {
         if (ir_effects(inst) & IR_NO_WRITE || inst->op == SpvOpStore)
             continue;
@@ -25,6 +27,7 @@ static void find_function_users(IrModule *module, IrFunction *function)
             }
         }
     }
+    function->is_leaf = !function->calls.count;
 }
 
 typedef struct {
@@ -64,7 +67,7 @@ IrFunctionVector ir_call_order(IrModule *module)
     const IrSection sections[] = {IR_ENTRY_POINTS, IR_GLOBALS, IR_DEBUG_INFO, IR_EPILOGUE};
     for (unsigned i = 0; i < IR_LENGTH(sections); i++)
         ir_foreach_inst (&module->sections[sections[i]], inst)
-            if (inst->op != IR_DEBUG)
+            if (inst->op != IR_DEBUG && (sections[i] != IR_GLOBALS || inst->op > SpvOpVariable))
                 reach_operands(&search, inst);
     while (search.stack.count) {
         IrFunction *function = search.stack.items[search.stack.count - 1];
@@ -126,7 +129,7 @@ IrGlobalUses ir_globals_used(IrModule *module, IrFunction *function)
         ir_foreach_inst (&((IrFunction *)next)->variables, variable)
             note_operands(&search, variable);
         ir_foreach_in_function ((IrFunction *)next, inst)
-            if (inst->op != IR_DEBUG)
+            if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG)
                 note_operands(&search, inst);
     }
     return search.uses;

@@ -3,6 +3,8 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
+enum { MAX_SPARSE_BOUND = 1 << 25 };
+
 void ir_decode_fail(const IrDecoder *decoder, const char *problem)
 {
     ir_fail(decoder->module, "%s at byte %zu %s", ir_opcode_name(*decoder->current & SpvOpCodeMask),
@@ -81,17 +83,34 @@ static void allocate_definitions(IrDecoder *decoder)
     }
 }
 
+/* A bound far above the ids in use must not cost memory. Faults are left for the next scan. */
+static uint32_t tight_bound(const uint32_t *words, size_t count)
+{
+    uint32_t bound = 1;
+    for (size_t at = IR_HEADER_WORDS; at < count && words[at] >> SpvWordCountShift;
+         at += words[at] >> SpvWordCountShift) {
+        unsigned op = words[at] & SpvOpCodeMask;
+        const IrOpcodeInfo *info = ir_opcode_info(ir_is_core_opcode(op) ? op : SpvOpNop);
+        size_t result = at + 1 + info->has_type;
+        if (info->has_result && result < count && words[result] >= bound &&
+            words[result] < words[3])
+            bound = words[result] + 1;
+    }
+    return bound;
+}
+
 void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, size_t size)
 {
     const uint32_t *words = host_words(module, bytes, size);
     module->version = words[1];
     module->generator = words[2];
-    uint32_t bound = words[3];
+    module->input_id_bound = words[3];
     if (words[1] & 0xFF0000FF || words[1] < 0x10000 || words[1] > IR_VERSION_1_6)
         ir_fail(module, "SPIR-V %u.%u is not supported: the newest known version is 1.6",
                 words[1] >> 16, words[1] >> 8 & 0xFF);
-    if (bound > IR_MAX_ID_BOUND)
-        ir_fail(module, "the id bound %u is beyond SPIR-V's limit of %u", bound, IR_MAX_ID_BOUND);
+    uint32_t bound = words[3] > size / 4 ? tight_bound(words, size / 4) : words[3];
+    if (bound > MAX_SPARSE_BOUND)
+        ir_fail(module, "the id bound %u is beyond the limit of %u", words[3], MAX_SPARSE_BOUND);
     *decoder = (IrDecoder){.module = module,
                            .words = words,
                            .next = words + IR_HEADER_WORDS,

@@ -21,6 +21,7 @@ enum {
     IR_DECLARES_TYPE = 1 << 10,
     IR_DECLARES_CONSTANT = 1 << 11,
     IR_GRAPH = 1 << 12,
+    IR_MOVES_VALUES = 1 << 13, /* Takes a pointer only if its result holds one. */
     IR_PURE = IR_REMOVABLE | IR_MERGEABLE | IR_NO_WRITE,
 };
 

@@ -41,6 +41,7 @@ enum {
     IR_BUFFER_BLOCK = 1 << 11,
     IR_STORAGE_ONLY = 1 << 12,   /* The module may load, store and convert it, but no more. */
     IR_REFERS_FORWARD = 1 << 13, /* Debug information that names something after it. */
+    IR_HOLDS_ADDRESS = 1 << 14,  /* A type with a pointer of any kind. */
     IR_OPAQUE = IR_HOLDS_HANDLE | IR_HOLDS_POINTER,
 };
 
@@ -100,6 +101,8 @@ struct IrFunction {
     IrBlockVector blocks; /* In structured order. New blocks join at the next ir_update_cfg. */
     IrCfgState cfg;
     bool is_unstructured;
+    bool is_leaf;                    /* It is known to use no function. */
+    uint32_t value_count;            /* As last counted, to size tables. */
     IrFunctionVector source_callees; /* As the input had them, for messages. */
     /* Set by ir_call_order. */
     IrInstVector calls;
@@ -118,7 +121,9 @@ static inline unsigned ir_effects(const IrInst *inst)
 
 static inline bool ir_is_ref(const IrInst *inst, unsigned index)
 {
-    return inst->id_mask >> (index < 16 ? index : 14 + (index & 1)) & 1;
+    if (__builtin_expect(index >= 16, 0))
+        index = 14 + (index & 1);
+    return inst->id_mask >> index & 1;
 }
 
 static inline IrInst *ir_resolve(IrInst *value)

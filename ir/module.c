@@ -17,6 +17,7 @@ IrModule *ir_new_module(IrArena *arena, IrArena *scratch)
     IrModule *module = ir_new(arena, IrModule, 1);
     module->arena = arena;
     module->scratch = scratch;
+    module->max_id_bound = IR_MAX_ID_BOUND;
     for (unsigned i = 0; i < IR_SECTION_COUNT; i++)
         start_list(&module->sections[i], NULL);
     ir_push(arena, module->locations, (IrLocation){0});

@@ -39,6 +39,8 @@ typedef struct {
     IrValueTable interned; /* Undecorated types, constants and undefined values. */
     IrInst *glsl_import;
     uint32_t next_id, stamp;
+    uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
+    bool keeps_ids;                        /* The writer does not renumber. */
     bool is_shader, has_addresses;
     bool is_for_transpiler; /* Passes avoid forms that HLSL, MSL or GLSL cannot express. */
     bool exact_floats;      /* Only rewrites that keep every bit of a result. */

@@ -14,8 +14,8 @@ static bool lacks_arithmetic(const IrModule *module, const IrInst *type)
 
 void ir_classify_type(const IrModule *module, IrInst *type)
 {
-    const unsigned inherited =
-        IR_ORDERED | IR_OPAQUE | IR_HOLDS_STATE | IR_LAID_OUT | IR_BUFFER_BLOCK | IR_STORAGE_ONLY;
+    const unsigned inherited = IR_ORDERED | IR_OPAQUE | IR_HOLDS_STATE | IR_LAID_OUT |
+                               IR_BUFFER_BLOCK | IR_STORAGE_ONLY | IR_HOLDS_ADDRESS;
     switch (type->op) {
     case SpvOpTypeVoid:
     case SpvOpTypeBool:
@@ -35,13 +35,14 @@ void ir_classify_type(const IrModule *module, IrInst *type)
         break;
     case SpvOpTypePointer:
     case IR_OP_UNTYPED_POINTER:
-        type->flags &= ~IR_LAID_OUT;
+        type->flags = (type->flags & ~IR_LAID_OUT) | IR_HOLDS_ADDRESS;
         if (!module->has_addresses && ir_word(type, 0) != SpvStorageClassPhysicalStorageBuffer)
             type->flags |= IR_HOLDS_POINTER;
         break;
     case SpvOpTypeStruct:
         for (unsigned i = 0; i < type->count; i++)
-            type->flags |= type->args[i].ref->flags & inherited;
+            type->flags |= (type->args[i].ref->flags & inherited) |
+                           (ir_is_pointer(type->args[i].ref) ? IR_HOLDS_ADDRESS : 0);
         break;
     case SpvOpTypeRayQueryKHR:
     case SpvOpTypeHitObjectNV:

@@ -269,6 +269,8 @@ static void verify_function(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
     uint32_t stamp = ir_new_stamp(module);
+    function->is_leaf = true;
+    function->value_count = 0;
     ir_foreach_inst (&function->parameters, parameter)
         parameter->stamp = stamp;
     ir_foreach_inst (&function->variables, variable) {
@@ -279,8 +281,10 @@ static void verify_function(IrModule *module, IrFunction *function)
         variable->stamp = stamp;
     }
     ir_foreach_in_function (function, inst) {
+        function->value_count += (ir_effects(inst) & IR_MERGEABLE) != 0;
         if (inst->op != SpvOpPhi)
             verify_operands(module, inst, stamp);
+        function->is_leaf &= ir_effects(inst) & IR_NO_WRITE || inst->op == SpvOpStore;
         if (!is_sound(function, inst))
             fail_at(module, inst, "has operands that do not fit it");
         /* A store that changes the type of its value is left exactly as it is. */

@@ -19,7 +19,9 @@ static inline uint32_t id_of(Writer *writer, IrInst *inst)
 {
     if (inst->stamp != writer->stamp) {
         inst->stamp = writer->stamp;
-        inst->number = writer->bound++;
+        inst->number = writer->module->keeps_ids ? inst->id : writer->bound;
+        if (inst->number >= writer->bound)
+            writer->bound = inst->number + 1;
     }
     return (uint32_t)inst->number;
 }
@@ -146,6 +148,7 @@ static void change_debug_location(Writer *writer, IrInst **current, IrInst *want
         copy.count = 2;
     }
     copy.stamp = 0;
+    copy.id = writer->module->next_id++;
     copy.notes = NULL;
     write_inst(writer, &copy);
     *current = wanted;
@@ -225,6 +228,9 @@ static void append(IrWords *all, const IrWords *part)
 
 IrWords ir_write(IrModule *module)
 {
+    if (module->input_id_bound > module->max_id_bound)
+        ir_fail(module, "the id bound %u is beyond the limit of %u", module->input_id_bound,
+                module->max_id_bound);
     /* Updating can declare undefined values, so it precedes the declarations. */
     ir_foreach (module->functions, function)
         if (function->cfg == IR_CFG_STALE)
@@ -251,8 +257,9 @@ IrWords ir_write(IrModule *module)
     all.items = ir_allocate_raw(module->arena, all.capacity * sizeof *all.items);
     for (unsigned i = 0; i < IR_LENGTH(parts); i++)
         append(&all, &parts[i]);
-    if (writer.bound > IR_MAX_ID_BOUND)
-        ir_fail(module, "the result would need %u ids, beyond SPIR-V's limit", writer.bound);
+    if (writer.bound > module->max_id_bound)
+        ir_fail(module, "the result would need %u ids, beyond the limit of %u", writer.bound,
+                module->max_id_bound);
     ir_arena_release(module->scratch, mark);
     return all;
 }

@@ -27,7 +27,7 @@ static uint64_t width_of(const IrInst *type, unsigned depth)
     return width < MAX_WIDTH ? width : MAX_WIDTH;
 }
 
-static bool narrow(IrModule *module, IrInst *load)
+static bool narrow(IrModule *module, IrInst *load, double share)
 {
     const Uses *uses = load->data;
     uint32_t count = uses->extracts.count;
@@ -35,7 +35,8 @@ static bool narrow(IrModule *module, IrInst *load)
         return false;
     /* Each member costs an access chain and a load, in place of an extract. */
     uint64_t width = width_of(load->type, 3);
-    if (count > 1 && (width < WIDE || width < (uint64_t)2 * count))
+    if (share > 0 ? share < 1 && count >= share * ir_member_count(load->type)
+                  : count > 1 && (width < WIDE || width < (uint64_t)2 * count))
         return false;
     IrBuilder builder = ir_builder_before(module, load);
     builder.flags = (load->flags | ir_pointer(load)->flags) & IR_NON_UNIFORM;
@@ -72,7 +73,7 @@ static bool is_worth_narrowing(const IrInst *load)
            (ir_member_count(load->type) && ir_is_chain(ir_pointer(load)));
 }
 
-bool pass_narrow_loads(IrModule *module, IrFunction *function)
+bool pass_narrow_loads_below(IrModule *module, IrFunction *function, double share)
 {
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
@@ -90,7 +91,12 @@ bool pass_narrow_loads(IrModule *module, IrFunction *function)
     }
     bool changed = false;
     ir_foreach (loads, load)
-        changed |= narrow(module, load);
+        changed |= narrow(module, load, share);
     ir_arena_release(module->scratch, mark);
     return changed;
+}
+
+bool pass_narrow_loads(IrModule *module, IrFunction *function)
+{
+    return pass_narrow_loads_below(module, function, 0);
 }

@@ -34,6 +34,10 @@ enum {
 bool pass_promote(IrModule *module, IrFunction *function, unsigned features);
 bool pass_forward_copies(IrModule *module, IrFunction *function);
 bool pass_narrow_loads(IrModule *module, IrFunction *function);
+/* Narrows where the members that are used are less than this share of all. */
+bool pass_narrow_loads_below(IrModule *module, IrFunction *function, double share);
+/* Splits only composites of at most so many members. */
+bool pass_split_variables(IrModule *module, IrFunction *function, uint32_t max_members);
 
 /* The first two goals take the loops that are smaller unrolled. */
 typedef enum { PASS_UNROLL_FOR_SIZE, PASS_UNROLL_HINTED, PASS_UNROLL_FOR_LEGALITY } PassUnrollGoal;
@@ -41,6 +45,8 @@ bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal);
 
 /* Returns whether it left more to simplify. */
 bool pass_prune(IrModule *module, IrFunction *function);
+/* Keeps all variables, accesses and control flow. */
+bool pass_prune_values(IrModule *module, IrFunction *function);
 
 enum { PASS_JOIN_BLOCKS = 1 << 0, PASS_MAKE_SELECTS = 1 << 1, PASS_FLATTEN_ALL = (1 << 2) - 1 };
 /* Returns whether it left more to simplify. */
@@ -71,8 +77,10 @@ void pass_localize_globals(IrModule *module);
 enum {
     PASS_SWEEP_FUNCTIONS = 1 << 0,
     PASS_SWEEP_VARIABLES = 1 << 1,
-    PASS_SWEEP_DECLARATIONS = 1 << 2, /* Types and constants. */
-    PASS_SWEEP_ALL = (1 << 3) - 1,
+    PASS_SWEEP_TYPES = 1 << 2,
+    PASS_SWEEP_CONSTANTS = 1 << 3,
+    PASS_SWEEP_DECLARATIONS = PASS_SWEEP_TYPES | PASS_SWEEP_CONSTANTS,
+    PASS_SWEEP_ALL = (1 << 4) - 1,
 };
 void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve);
 

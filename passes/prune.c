@@ -262,13 +262,24 @@ static void sweep_block(Pruner *pruner, IrBlock *block)
     }
 }
 
-bool pass_prune(IrModule *module, IrFunction *function)
+static void mark_all_but_values(Pruner *pruner, const IrBlock *list)
+{
+    ir_foreach_inst (list, inst)
+        if (!(ir_effects(inst) & IR_MERGEABLE) && inst->op != SpvOpPhi && inst->op != IR_DEBUG)
+            mark(pruner, inst, EVERYTHING);
+}
+
+static bool prune(IrModule *module, IrFunction *function, bool values_only)
 {
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Pruner pruner = {
         .module = module, .live = ir_new_stamp(module), .waiting = ir_new_stamp(module)};
+    if (values_only)
+        mark_all_but_values(&pruner, &function->variables);
     ir_foreach_block (function, block) {
+        if (values_only)
+            mark_all_but_values(&pruner, block);
         mark_roots(&pruner, block);
         propagate(&pruner);
     }
@@ -287,4 +298,14 @@ bool pass_prune(IrModule *module, IrFunction *function)
             ir_remove(variable);
     ir_arena_release(module->scratch, mark);
     return pruner.changed_values;
+}
+
+bool pass_prune(IrModule *module, IrFunction *function)
+{
+    return prune(module, function, false);
+}
+
+bool pass_prune_values(IrModule *module, IrFunction *function)
+{
+    return prune(module, function, true);
 }

@@ -4,6 +4,7 @@
  *   t = x; f(&t, 4);   =>   f(x);      if each call passes a temporary, and 4 */
 #include "ir/calls.h"
 #include "ir/edges.h"
+#include "ir/memory.h"
 #include "passes/promote/promote.h"
 
 /* The `data` of a function. */
@@ -56,7 +57,7 @@ static void find_temporaries(IrModule *module, IrFunction *function, uint32_t st
         variable->data = ir_new(module->scratch, Temporary, 1);
     }
     ir_foreach_in_function (function, inst) {
-        if (!may_use_pointers(inst) || inst->op == IR_DEBUG)
+        if (!ir_may_use_pointers(inst) || inst->op == IR_DEBUG)
             continue;
         ir_foreach_id (inst, i) {
             Temporary *temporary = ir_arg(inst, i)->stamp == stamp ? ir_arg(inst, i)->data : NULL;

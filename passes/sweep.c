@@ -63,8 +63,10 @@ static bool is_root(const IrInst *inst, unsigned features, PassPreserve preserve
     bool is_variable = ir_is_variable(inst);
     if (inst->op == SpvOpTypeForwardPointer)
         return false;
-    if (!(features & (is_variable ? PASS_SWEEP_VARIABLES : PASS_SWEEP_DECLARATIONS)) ||
-        !ir_opcode_info(inst->op)->has_result)
+    unsigned kind = is_variable                           ? PASS_SWEEP_VARIABLES
+                    : ir_effects(inst) & IR_DECLARES_TYPE ? PASS_SWEEP_TYPES
+                                                          : PASS_SWEEP_CONSTANTS;
+    if (!(features & kind) || !ir_opcode_info(inst->op)->has_result)
         return true;
     if (!(inst->flags & IR_DECORATED))
         return false;

@@ -200,7 +200,7 @@ bool pass_forward_copies(IrModule *module, IrFunction *function)
         variable->data = ir_new(module->scratch, Copy, 1);
     }
     ir_foreach_in_function (function, inst)
-        if (may_use_pointers(inst))
+        if (ir_may_use_pointers(inst))
             record_inst(module, inst, stamp);
     bool changed = false;
     ir_foreach_inst (&function->variables, variable) {

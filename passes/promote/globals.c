@@ -107,7 +107,7 @@ void pass_localize_globals(IrModule *module)
         ir_foreach_inst (&function->variables, variable)
             record_uses(&globals, variable, false);
         ir_foreach_in_function (function, inst)
-            if (may_use_pointers(inst) && inst->op != IR_DEBUG)
+            if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG)
                 record_uses(&globals, inst, is_entry);
     }
     ir_foreach (globals.stores, store)

@@ -38,9 +38,9 @@ bool pass_promote(IrModule *module, IrFunction *function, unsigned features)
     if (!function->variables.first)
         return false;
     ir_update_cfg(module, function);
+    bool changed =
+        features & PASS_SPLIT_VARIABLES && pass_split_variables(module, function, UINT32_MAX);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    bool changed = features & PASS_SPLIT_VARIABLES && split_variables(module, function);
-    ir_arena_release(module->scratch, mark);
     if (features & (PASS_PROMOTE_WITHOUT_PHIS | PASS_MAKE_PHIS))
         changed |= build_ssa(module, function, features & PASS_MAKE_PHIS);
     ir_arena_release(module->scratch, mark);

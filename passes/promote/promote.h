@@ -21,14 +21,6 @@ bool is_member_index(const IrInst *type, const IrInst *index, uint32_t *member);
 /* Whether a local variable may be replaced by values or by other variables. */
 bool is_plain_variable(const IrInst *variable);
 
-/* False for arithmetic, so that a search for the uses of variables can skip it. */
-static inline bool may_use_pointers(const IrInst *inst)
-{
-    return !(ir_effects(inst) & IR_LANEWISE) || inst->op == SpvOpSelect ||
-           inst->op == SpvOpCopyObject;
-}
-
-bool split_variables(IrModule *module, IrFunction *function);
 bool build_ssa(IrModule *module, IrFunction *function, bool makes_phis);
 
 #endif

@@ -3,6 +3,7 @@
  *   S s; s.a = x; y = s.b[i];   =>   float s_a; float s_b[4]; s_a = x; y = s_b[i];
  *
  * A part with a run-time index stays whole, but no longer keeps its neighbours in memory. */
+#include "ir/cfg.h"
 #include "ir/memory.h"
 #include "passes/promote/promote.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     IrFunction *function;
     uint32_t stamp; /* On variables and their access chains; `data` is the variable's Part. */
     IrInstVector accesses, chains;
+    uint32_t max_members;
     IrInst *original; /* The variable being rewritten. */
 } Splitter;
 
@@ -111,9 +113,10 @@ static void decide(Splitter *splitter, Part *part, uint64_t loads, uint64_t stor
     loads += part->loads;
     stores += part->stores;
     part->is_read = loads || part->inner_loads;
-    if (part->is_indexed || !can_split(part->type) || depth == MAX_ACCESS_DEPTH)
-        return;
     uint32_t count = ir_member_count(part->type);
+    if (part->is_indexed || !can_split(part->type) || depth == MAX_ACCESS_DEPTH ||
+        count > splitter->max_members)
+        return;
     bool changes = part->inner_stores || (stores > 1 && ir_is_aggregate(part->type));
     uint64_t inner = (uint64_t)part->inner_loads + part->inner_stores;
     if (part->type->flags & IR_OPAQUE)
@@ -225,22 +228,33 @@ static bool decide_variables(Splitter *splitter)
     return found;
 }
 
-bool split_variables(IrModule *module, IrFunction *function)
+static bool split(Splitter *splitter)
 {
-    Splitter splitter = {.module = module, .function = function, .stamp = ir_new_stamp(module)};
-    if (!start_variables(&splitter))
+    if (!start_variables(splitter))
         return false;
-    ir_foreach_in_function (function, inst)
-        if (may_use_pointers(inst))
-            record_operands(&splitter, inst);
-    if (!decide_variables(&splitter))
+    ir_foreach_in_function (splitter->function, inst)
+        if (ir_may_use_pointers(inst))
+            record_operands(splitter, inst);
+    if (!decide_variables(splitter))
         return false;
-    ir_foreach (splitter.accesses, inst)
+    ir_foreach (splitter->accesses, inst)
         for (unsigned i = 0; inst->block && i < inst->count; i++)
             if (ir_is_ref(inst, i))
-                rewrite_operand(&splitter, inst, i);
-    ir_foreach (splitter.chains, chain)
-        if (root_part(&splitter, chain)->is_split)
+                rewrite_operand(splitter, inst, i);
+    ir_foreach (splitter->chains, chain)
+        if (root_part(splitter, chain)->is_split)
             ir_remove(chain);
     return true;
+}
+
+bool pass_split_variables(IrModule *module, IrFunction *function, uint32_t max_members)
+{
+    ir_update_cfg(module, function);
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    bool changed = split(&(Splitter){.module = module,
+                                     .function = function,
+                                     .stamp = ir_new_stamp(module),
+                                     .max_members = max_members});
+    ir_arena_release(module->scratch, mark);
+    return changed;
 }

@@ -314,7 +314,7 @@ bool build_ssa(IrModule *module, IrFunction *function, bool makes_phis)
     start_slots(&ssa);
     ir_foreach_block (function, block) {
         ir_foreach_inst (block, inst)
-            if (may_use_pointers(inst))
+            if (ir_may_use_pointers(inst))
                 record_inst(&ssa, inst);
         ssa.blocks[block->order + 1].first_access = ssa.accesses.count;
     }

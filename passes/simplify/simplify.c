@@ -190,7 +190,10 @@ bool pass_simplify(IrModule *module, IrFunction *function, unsigned features)
                              .folded = ir_new_stamp(module),
                              .branched = ir_new_stamp(module)};
     if (features & PASS_MERGE_VALUES) {
-        ir_values_start(&simplifier.values, module->scratch, 64 + function->blocks.count * 4);
+        ir_values_start(&simplifier.values, module->scratch,
+                        function->value_count > 4 * function->blocks.count
+                            ? function->value_count
+                            : 4 * function->blocks.count);
         simplifier.builder.values = &simplifier.values;
         simplifier.builder.merges_in_block_only = features & PASS_MERGE_IN_BLOCK;
     }
@@ -201,6 +204,7 @@ bool pass_simplify(IrModule *module, IrFunction *function, unsigned features)
         if (block->label.stamp == simplifier.reached)
             simplify_block(&simplifier, block);
     revisit_loops(&simplifier, function);
+    function->value_count = simplifier.values.count;
     ir_arena_release(module->scratch, mark);
     return simplifier.wants_another_run;
 }
