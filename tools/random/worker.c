@@ -1,0 +1,120 @@
+/* Assembles, optimizes and runs shaders for campaign.py, which outlives a crash here.
+ *
+ * A request is a line "COMMAND SIZE ARGUMENTS", then SIZE bytes. An answer is a line "ok SIZE" or
+ * "error SIZE", then SIZE bytes of result or message.
+ *
+ *   assemble ENVIRONMENT   text to a valid module
+ *   optimize FLAGS...      module to module
+ *   run                    module to the content of the buffers
+ *   flags                  the optimizer's flags, one a line, with "=" after those that take a
+ * value */
+#include <spirv-tools/libspirv.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/support/text.h"
+#include "tools/random/device.h"
+
+enum { SECONDS_FOR_A_REQUEST = 60 };
+
+static void answer(const char *status, const void *bytes, size_t size)
+{
+    printf("%s %zu\n", status, size);
+    fwrite(bytes, 1, size, stdout);
+    fflush(stdout);
+}
+
+/* The harness's device code reports through this. */
+void fail_test(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    exit(1);
+}
+
+spvopt_module assemble_text(const char *environment, const char *text, size_t size)
+{
+    static spv_binary binary;
+    spv_target_env target;
+    spv_diagnostic problem = NULL;
+    if (!spvParseTargetEnv(environment, &target))
+        fail_test("unknown environment %s", environment);
+    spv_context context = spvContextCreate(target);
+    spvBinaryDestroy(binary);
+    if (spvTextToBinary(context, text, size, &binary, &problem) ||
+        spvValidateBinary(context, binary->code, binary->wordCount, &problem))
+        fail_test("the program is invalid: %s", problem->error);
+    spvContextDestroy(context);
+    return (spvopt_module){binary->code, binary->wordCount};
+}
+
+static void optimize(char *flags, const void *bytes, size_t size)
+{
+    spvopt_optimizer *optimizer = spvopt_create();
+    if (!optimizer)
+        fail_test("out of memory");
+    bool is_fine = true;
+    for (char *flag; is_fine && (flag = strsep(&flags, " "));)
+        is_fine = spvopt_add_flag(optimizer, flag);
+    spvopt_module result;
+    if (is_fine && spvopt_run(optimizer, bytes, size, &result))
+        answer("ok", result.words, result.word_count * sizeof(uint32_t));
+    else
+        answer("error", spvopt_error(optimizer), strlen(spvopt_error(optimizer)));
+    spvopt_destroy(optimizer);
+}
+
+static void list_flags(void)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (size_t i = 0; spvopt_flag(i); i++)
+        fprintf(stream, "%s%s\n", spvopt_flag(i)->name, spvopt_flag(i)->argument ? "=" : "");
+    fclose(stream);
+    answer("ok", text, size);
+    free(text);
+}
+
+static void serve(const char *command, char *arguments, void *bytes, size_t size)
+{
+    if (!strcmp(command, "assemble")) {
+        spvopt_module module = assemble_text(arguments, bytes, size);
+        answer("ok", module.words, module.word_count * sizeof(uint32_t));
+    } else if (!strcmp(command, "optimize")) {
+        optimize(arguments, bytes, size);
+    } else if (!strcmp(command, "run")) {
+        Memory memory = execute((spvopt_module){bytes, size / sizeof(uint32_t)});
+        answer("ok", &memory, sizeof memory);
+    } else {
+        list_flags();
+    }
+}
+
+int main(void)
+{
+    /* Compiling takes nearly all of lavapipe's time. */
+    setenv("GALLIVM_PERF", "nopt", 0);
+    setenv("LP_NUM_THREADS", "0", 0);
+    start_device();
+    char line[4096];
+    while (fgets(line, sizeof line, stdin)) {
+        char *rest = line;
+        const char *command = strsep(&rest, " ");
+        size_t size = strtoul(strsep(&rest, " "), NULL, 10);
+        void *bytes = malloc(size + 1);
+        if (!bytes || fread(bytes, 1, size, stdin) != size)
+            fail_test("cannot read the request");
+        alarm(SECONDS_FOR_A_REQUEST);
+        serve(command, strsep(&rest, "\n"), bytes, size);
+        alarm(0);
+        free(bytes);
+    }
+    return 0;
+}
