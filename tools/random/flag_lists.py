@@ -6,7 +6,7 @@ from choices import Choices
 from worker import Worker
 
 RECIPES = ["-O", "-Os", "--fix-dxc", "--legalize-hlsl"]
-TARGETS = ["hlsl", "msl", "glsl", "essl"]
+TARGETS = ["hlsl", "msl", "glsl"]
 
 # These may change what a shader computes or how it is bound, or they weaken or report on checks.
 EXCLUDED = re.compile(
