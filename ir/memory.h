@@ -29,7 +29,7 @@ static inline IrInst *ir_root(IrInst *pointer)
 /* False for most instructions, so that a search for the uses of variables can skip them. */
 static inline bool ir_may_use_pointers(const IrInst *inst)
 {
-    return !(ir_effects(inst) & IR_MOVES_VALUES) | (inst->type->flags & IR_HOLDS_ADDRESS);
+    return !(ir_effects(inst) & IR_MOVES_VALUES) || inst->type->flags & IR_HOLDS_ADDRESS;
 }
 
 /* What a load through the pointer may read; none if that never changes. */
