@@ -153,10 +153,13 @@ static void order_blocks(IrModule *module, IrFunction *function)
 
 bool ir_is_structured_exit(const IrBlock *block, const IrBlock *target)
 {
+    /* Since the last update, a construct may have been dissolved and its header reused. */
     const IrBlock *loop = block->loop;
-    if (loop && (target == loop->merge || target == loop->continue_target || target == loop))
+    if (loop && loop->continue_target &&
+        (target == loop->merge || target == loop->continue_target || target == loop))
         return true;
-    return block->breaks && !block->continue_target && target == block->breaks->merge;
+    return block->breaks && ir_is_switch_header(block->breaks) && !block->continue_target &&
+           target == block->breaks->merge;
 }
 
 static void note_exits(IrFunction *function, IrBlock *block)

@@ -182,7 +182,7 @@ static bool lanes_match(const IrInst *inst)
     return ir_is_scalar(ir_lane_type(inst->type));
 }
 
-static bool is_sound(const IrFunction *function, const IrInst *inst)
+bool ir_operands_fit(const IrInst *inst)
 {
     switch (inst->op) {
     case SpvOpLoad:
@@ -214,9 +214,9 @@ static bool is_sound(const IrFunction *function, const IrInst *inst)
     case SpvOpSwitch:
         return ir_condition(inst)->type->op == SpvOpTypeInt;
     case SpvOpReturn:
-        return function->inst.type->op == SpvOpTypeVoid;
+        return inst->block->function->inst.type->op == SpvOpTypeVoid;
     case SpvOpReturnValue:
-        return may_stand_for(ir_arg(inst, 0)->type, function->inst.type);
+        return may_stand_for(ir_arg(inst, 0)->type, inst->block->function->inst.type);
     default:
         if (ir_effects(inst) & (IR_DECLARES_TYPE | IR_DECLARES_CONSTANT))
             return false;
@@ -285,7 +285,7 @@ static void verify_function(IrModule *module, IrFunction *function)
         if (inst->op != SpvOpPhi)
             verify_operands(module, inst, stamp);
         function->is_leaf &= ir_effects(inst) & IR_NO_WRITE || inst->op == SpvOpStore;
-        if (!is_sound(function, inst))
+        if (!ir_operands_fit(inst))
             fail_at(module, inst, "has operands that do not fit it");
         /* A store that changes the type of its value is left exactly as it is. */
         if (inst->op == SpvOpStore && ir_store_value(inst)->type->op == SpvOpTypeStruct &&

@@ -7,6 +7,9 @@
 /* For the reader: what is wrong with a declaration that is about to be added, or NULL. */
 const char *ir_declaration_problem(const IrInst *inst);
 
+/* Whether the types and indices of its operands are as the passes expect. */
+bool ir_operands_fit(const IrInst *inst);
+
 /* Fails on the first fault in a function. It updates each function's control flow. */
 void ir_verify(IrModule *module);
 
