@@ -158,8 +158,8 @@ bool ir_is_structured_exit(const IrBlock *block, const IrBlock *target)
     if (loop && loop->continue_target &&
         (target == loop->merge || target == loop->continue_target || target == loop))
         return true;
-    return block->breaks && ir_is_switch_header(block->breaks) && !block->continue_target &&
-           target == block->breaks->merge;
+    return block->breaks && !block->continue_target && target == block->breaks->merge &&
+           target->merge_of && ir_is_switch_header(target->merge_of);
 }
 
 static void note_exits(IrFunction *function, IrBlock *block)
