@@ -9,54 +9,101 @@ typedef struct {
     PassInlineGoal inlining;
     unsigned simplify, flatten;
     bool unrolls, narrows_loads;
+    bool is_for_size; /* It also spends time on the last few instructions. */
 } Recipe;
 
 static const Recipe RECIPES[] = {
-    [RECIPE_SPEED] = {PASS_INLINE_ALL, PASS_SIMPLIFY_ALL, PASS_FLATTEN_ALL, true, true},
-    [RECIPE_SIZE] = {PASS_INLINE_FOR_SIZE, PASS_SIMPLIFY_ALL, PASS_FLATTEN_ALL, false, true},
-    [RECIPE_LEGALIZE] = {PASS_INLINE_ALL, PASS_SIMPLIFY_ALL, PASS_JOIN_BLOCKS, true, false},
+    [RECIPE_SPEED] = {PASS_INLINE_ALL, PASS_SIMPLIFY_ALL, PASS_FLATTEN_ALL, .unrolls = true,
+                      .narrows_loads = true},
+    [RECIPE_SIZE] = {PASS_INLINE_FOR_SIZE, PASS_SIMPLIFY_ALL & ~IR_FOLD_SPECIALIZATION,
+                     PASS_FLATTEN_ALL, .unrolls = true, .narrows_loads = true, .is_for_size = true},
+    [RECIPE_LEGALIZE] = {PASS_INLINE_ALL,
+                         PASS_SIMPLIFY_ALL & ~(IR_FOLD_WHOLE_VECTORS | IR_FOLD_SPECIALIZATION),
+                         PASS_JOIN_BLOCKS, .unrolls = true},
     [RECIPE_FIX_DXC] = {PASS_INLINE_FOR_LEGALITY,
                         IR_FOLD_CONSTANTS | IR_FOLD_STRUCTURE | PASS_FOLD_BRANCHES,
-                        PASS_JOIN_BLOCKS, false, false},
+                        .flatten = PASS_JOIN_BLOCKS},
 };
 
-static void tidy(IrModule *module, IrFunction *function, const void *context)
+/* Returns whether it unrolled a loop. */
+static bool turn_memory_into_values(IrModule *module, IrFunction *function, const Recipe *recipe)
 {
-    const Recipe *recipe = context;
+    PassUnrollGoal goal = recipe->is_for_size ? PASS_UNROLL_FOR_SIZE : PASS_UNROLL_HINTED;
+    bool again = true, has_unrolled = false;
     pass_promote(module, function, PASS_PROMOTE_ALL);
-    bool again = true;
     for (unsigned round = 0; again && round < MAX_ROUNDS; round++) {
         again = pass_simplify(module, function, recipe->simplify);
         again |= pass_forward_copies(module, function);
         again |= pass_promote(module, function, PASS_PROMOTE_ALL);
-        again = again || (recipe->unrolls && pass_unroll(module, function, PASS_UNROLL_HINTED));
+        if (!again && recipe->unrolls && pass_unroll(module, function, goal))
+            again = has_unrolled = true;
     }
+    return has_unrolled;
+}
+
+static void clean_up(IrModule *module, IrFunction *function, const Recipe *recipe, unsigned rounds)
+{
     for (unsigned round = 0;; round++) {
-        again = pass_prune(module, function);
-        again |= recipe->narrows_loads && !round && pass_narrow_loads(module, function);
+        bool again = pass_prune(module, function);
+        if (!round && recipe->narrows_loads && pass_narrow_loads(module, function))
+            pass_prune(module, function);
         again |= pass_flatten(module, function, recipe->flatten);
-        if (!again || round == MAX_CLEANUPS)
-            break;
-        pass_simplify(module, function, recipe->simplify);
+        if (!again || round == rounds)
+            return;
+        pass_simplify(module, function, recipe->simplify & ~IR_FOLD_WHOLE_VECTORS);
     }
 }
 
-void run_recipe(IrModule *module, const Options *options, unsigned recipe)
+static void tidy(IrModule *module, IrFunction *function, const void *context)
 {
-    const Recipe *settings = &RECIPES[recipe];
-    ir_foreach (module->functions, function)
-        pass_expose_accesses(module, function);
-    pass_inline(module, settings->inlining, tidy, settings);
+    const Recipe *recipe = context;
+    bool has_unrolled = turn_memory_into_values(module, function, recipe);
+    clean_up(module, function, recipe, recipe->is_for_size ? MAX_CLEANUPS : has_unrolled);
+}
+
+/* Legalizing needs every consequence of a repair drawn before it looks again. */
+static void tidy_thoroughly(IrModule *module, IrFunction *function, const void *context)
+{
+    turn_memory_into_values(module, function, context);
+    clean_up(module, function, context, MAX_CLEANUPS);
+}
+
+/* Whatever is left is found in the callers, where the arguments are known. */
+static void tidy_callee(IrModule *module, IrFunction *function, const void *context)
+{
+    const Recipe *recipe = context;
+    pass_promote(module, function, PASS_PROMOTE_ALL);
+    pass_simplify(module, function, recipe->simplify);
+    pass_prune(module, function);
+    pass_flatten(module, function, recipe->flatten);
+}
+
+static void optimize_functions(IrModule *module, const Recipe *recipe)
+{
+    pass_inline(module, recipe->inlining, recipe->is_for_size ? tidy : tidy_callee, recipe);
     pass_localize_globals(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrFunctionVector functions = ir_call_order(module);
     ir_foreach (functions, function) {
         if (!function->entry)
             continue;
-        tidy(module, function, settings);
-        pass_legalize(module, function, tidy, settings);
+        tidy(module, function, recipe);
+        pass_legalize(module, function, tidy_thoroughly, recipe);
     }
     ir_arena_release(module->scratch, mark);
+}
+
+void run_recipe(IrModule *module, const Options *options, unsigned recipe)
+{
+    const Recipe *settings = &RECIPES[recipe];
+    bool shrinks_calls = settings->is_for_size && !module->is_for_transpiler;
+    ir_foreach (module->functions, function)
+        pass_expose_accesses(module, function);
+    if (shrinks_calls)
+        pass_arguments_by_value(module);
+    optimize_functions(module, settings);
+    if (shrinks_calls && pass_trim_signatures(module))
+        optimize_functions(module, settings);
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_legalize_declarations(module);
