@@ -1,53 +1,39 @@
 /* One row for each flag. The same table gives the help text. */
-#include <errno.h>
-#include <stdlib.h>
-
+#include "ir/cfg.h"
+#include "opt/arguments.h"
 #include "opt/linking.h"
-#include "opt/options.h"
 #include "opt/recipes.h"
+#include "opt/specializing.h"
 #include "opt/steps.h"
-#include "opt/validate.h"
-
-static void read_environment(Options *options, const char *argument)
-{
-    if (!parse_environment(argument, &options->environment))
-        ir_raise(options->arena->failure,
-                 "unknown target environment \"%s\"; examples are vulkan1.3 and spv1.5", argument);
-}
-
-/* Returns what follows the digits, or NULL if there is no number that fits. */
-static const char *read_number(const char *text, uint32_t *number)
-{
-    char *end;
-    errno = 0;
-    unsigned long long value = strtoull(text, &end, 10);
-    *number = (uint32_t)value;
-    return *text < '0' || *text > '9' || errno || value > UINT32_MAX ? NULL : end;
-}
-
-static void read_push_constant_buffer(Options *options, const char *argument)
-{
-    Binding binding;
-    const char *rest = read_number(argument, &binding.set);
-    if (!rest || *rest != ':' || !(rest = read_number(rest + 1, &binding.binding)) || *rest)
-        ir_raise(options->arena->failure,
-                 "--uniform-to-push-constant takes SET:BINDING, such as 0:2, not \"%s\"", argument);
-    ir_push(options->arena, options->push_constant_buffers, binding);
-}
-
-static void read_push_constant_size(Options *options, const char *argument)
-{
-    uint32_t size;
-    const char *rest = read_number(argument, &size);
-    if (!rest || *rest)
-        ir_raise(options->arena->failure,
-                 "--max-push-constant-size takes a number of bytes, not \"%s\"", argument);
-    options->max_push_constant_size = size;
-}
+#include "passes/encoding/encoding.h"
+#include "passes/legalize/legalize.h"
+#include "passes/rewrites/rewrites.h"
+#include "passes/specialize/specialize.h"
 
 #define STEP(name, function, features, flag_traits, help)                                          \
     {                                                                                              \
         {name, NULL, help}, .step = (function), .bits = (features), .traits = (flag_traits)        \
+    }
+#define ON_MODULE(name, pass, help)                                                                \
+    {                                                                                              \
+        {name, NULL, help}, .module_pass = (pass)                                                  \
+    }
+#define ON_FUNCTIONS(name, pass, help)                                                             \
+    {                                                                                              \
+        {name, NULL, help}, .function_pass = (pass), .traits = SETTLES                             \
+    }
+#define STEP_WITH(name, argument, parser, function, help, ...)                                     \
+    {                                                                                              \
+        {name, argument, help}, .parse = (parser), .step_with = (function), __VA_ARGS__            \
+    }
+#define IGNORED(name, argument, bit)                                                               \
+    {                                                                                              \
+        {name, argument, "Not implemented. It only tunes, so it is accepted with a warning."},     \
+            .parse = parse_count, .bits = 1 << (bit), .support = IS_IGNORED                        \
+    }
+#define REFUSED(name)                                                                              \
+    {                                                                                              \
+        {name, NULL, "Not implemented, and an error."}, .support = IS_REFUSED                      \
     }
 #define SWITCH(name, bit, help)                                                                    \
     {                                                                                              \
@@ -57,6 +43,8 @@ static void read_push_constant_size(Options *options, const char *argument)
     {                                                                                              \
         {name, argument, help}, .read = (function)                                                 \
     }
+
+enum { SIMPLIFY_INSTRUCTIONS = IR_FOLD_CONSTANTS | IR_FOLD_STRUCTURE | IR_FOLD_ALGEBRA };
 
 static const Flag FLAGS[] = {
     STEP("-O", run_recipe, RECIPE_SPEED, LEGALIZES,
@@ -68,23 +56,169 @@ static const Flag FLAGS[] = {
     STEP("--legalize-hlsl", run_recipe, RECIPE_LEGALIZE, LEGALIZES,
          "Make the output of an HLSL front end valid: inline, promote, unroll hinted loops, and "
          "repair resources that are chosen at run time."),
-    STEP("--eliminate-dead-branches", eliminate_dead_branches, 0, 0,
+    STEP_WITH("--specialize", "ID=VALUE,...", parse_assignments, specialize_module,
+              "Set specialization constants by id or name, freeze them, and remove all that "
+              "becomes dead. The others stay specializable.",
+              .bind = bind_spec_values, .traits = MOVES_HANDLES),
+
+    STEP("--inline-entry-points-exhaustive", inline_calls, PASS_INLINE_ALL, SETTLES | MOVES_HANDLES,
+         "Inline every call that is not marked DontInline."),
+    STEP("--inline-entry-points-opaque", inline_calls, PASS_INLINE_FOR_LEGALITY,
+         SETTLES | MOVES_HANDLES,
+         "Inline the calls that pass or return resources, and others that are not legal as calls."),
+    STEP("--merge-return", merge_all_returns, 0, SETTLES | MOVES_HANDLES,
+         "Leave each function with one return."),
+    ON_MODULE("--wrap-opkill", pass_wrap_kills,
+              "Move each OpKill that a continue construct calls into a function of its own, so "
+              "that the rest can be inlined."),
+    ON_MODULE("--remove-dont-inline", pass_remove_dont_inline,
+              "Remove DontInline from all functions."),
+    ON_FUNCTIONS("--fix-func-call-param", pass_copy_chain_arguments,
+                 "Pass a variable, copied in and out, where a call passes an access chain."),
+
+    STEP("--ssa-rewrite", promote, PASS_MAKE_PHIS, SETTLES | MOVES_HANDLES,
+         "Replace local variables by values and phis."),
+    STEP("--eliminate-local-multi-store", promote, PASS_MAKE_PHIS, SETTLES | MOVES_HANDLES,
+         "The same as --ssa-rewrite."),
+    STEP("--eliminate-local-single-store", promote, PASS_PROMOTE_WITHOUT_PHIS,
+         SETTLES | MOVES_HANDLES, "Replace local variables by values where that takes no phi."),
+    STEP("--eliminate-local-single-block", promote, PASS_PROMOTE_WITHOUT_PHIS,
+         SETTLES | MOVES_HANDLES, "The same as --eliminate-local-single-store."),
+    STEP_WITH("--scalar-replacement", "N", parse_count, split_aggregates,
+              "Split local structs and arrays of at most N members. 0 is no limit, and without a "
+              "value N is 100.",
+              .default_text = "100"),
+    STEP("--private-to-local", localize_globals, 0, SETTLES,
+         "Make local each Private variable that only one entry function uses."),
+    ON_FUNCTIONS("--convert-local-access-chains", pass_convert_local_chains,
+                 "Replace constant access chains into local variables by extracts and inserts."),
+    STEP("--copy-propagate-arrays", forward_copies, 0, 0,
+         "Read from the source in place of a local copy, if neither changes."),
+    STEP_WITH("--reduce-load-size", "SHARE", parse_share, narrow_loads,
+              "Load just the members in use, if they are less than this share of a struct or "
+              "array. Without a value it is 0.9.",
+              .default_text = "0.9"),
+    ON_FUNCTIONS("--combine-access-chains", pass_combine_chains,
+                 "Join an access chain with the one that it starts from."),
+
+    STEP("--ccp", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES, SETTLES,
+         "Compute what depends on constants alone, branches included."),
+    STEP("--simplify-instructions", simplify, SIMPLIFY_INSTRUCTIONS, SETTLES | MOVES_HANDLES,
+         "Fold constants, copies, composites and algebra."),
+    STEP("--eliminate-insert-extract", simplify, SIMPLIFY_INSTRUCTIONS, SETTLES | MOVES_HANDLES,
+         "The same as --simplify-instructions."),
+    STEP("--redundancy-elimination", simplify, PASS_MERGE_VALUES, SETTLES | MOVES_HANDLES,
+         "Merge instructions that compute the same value."),
+    STEP("--local-redundancy-elimination", simplify, PASS_MERGE_VALUES | PASS_MERGE_IN_BLOCK,
+         SETTLES, "Merge instructions that compute the same value in one block."),
+    ON_FUNCTIONS("--strength-reduction", pass_reduce_strength,
+                 "Multiply integers by powers of two with shifts."),
+
+    STEP("--eliminate-dead-branches", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES, SETTLES,
          "Follow branches whose condition is constant, and remove the code that is left out."),
-    STEP("--eliminate-dead-code-aggressive", eliminate_dead_code, 0, 0,
+    STEP("--merge-blocks", flatten, PASS_JOIN_BLOCKS, SETTLES,
+         "Join each block with its only successor."),
+    ON_FUNCTIONS("--cfg-cleanup", ir_update_cfg, "Remove unreachable blocks."),
+    STEP("--if-conversion", flatten, PASS_MAKE_SELECTS, 0,
+         "Turn selections that only compute cheap values into OpSelect."),
+    STEP("--loop-unroll", unroll, 0, SETTLES | MOVES_HANDLES,
+         "Unroll the loops that are marked Unroll and have a known trip count."),
+    ON_FUNCTIONS("--loop-invariant-code-motion", pass_hoist_invariants,
+                 "Move what is the same in each iteration ahead of its loop."),
+
+    STEP("--eliminate-dead-code-aggressive", eliminate_dead_code, 0, SETTLES,
          "Remove all code, variables, functions, types and constants that no effect depends on."),
-    STEP("--eliminate-dead-functions", sweep_module, PASS_SWEEP_FUNCTIONS, 0,
+    STEP("--eliminate-dead-functions", sweep_module, PASS_SWEEP_FUNCTIONS, SETTLES,
          "Remove functions that no entry point or export reaches."),
-    STEP("--eliminate-dead-variables", sweep_module, PASS_SWEEP_VARIABLES, 0,
+    STEP("--eliminate-dead-variables", sweep_module, PASS_SWEEP_VARIABLES, SETTLES,
          "Remove global variables that nothing refers to."),
+    STEP("--eliminate-dead-const", sweep_module, PASS_SWEEP_CONSTANTS, SETTLES,
+         "Remove constants that nothing refers to."),
+    STEP("--eliminate-dead-inserts", prune_values, 0, SETTLES,
+         "Remove the members and lanes of values that are never read, and what computes them."),
+    STEP("--vector-dce", prune_values, 0, SETTLES, "The same as --eliminate-dead-inserts."),
+    ON_MODULE("--eliminate-dead-members", pass_remove_dead_members,
+              "Remove unused members of uniform blocks, push constants and the shader's own "
+              "structs. The others keep their offsets."),
+    STEP("--eliminate-dead-input-components", shorten_input_arrays, 0, 0,
+         "Cut the unused elements off the end of a vertex shader's input arrays."),
     STEP("--remove-unused-interface-variables", trim_interfaces, 0, 0,
          "Make each entry point list just what it must. Outputs, and inputs that turn on sample "
          "shading, stay."),
+    STEP("--trim-capabilities", trim_capabilities, 0, 0,
+         "Remove unused capabilities, and the extensions that only they needed."),
+
     STEP("--strip-debug", strip_debug, 0, IGNORES_BODIES,
          "Remove names, source text, lines and source-level debug information."),
     STEP("--strip-nonsemantic", strip_non_semantic, 0, IGNORES_BODIES,
          "Remove non-semantic instructions, DebugPrintf included, and reflection decorations."),
-    STEP("--trim-capabilities", trim_capabilities, 0, 0,
-         "Remove unused capabilities, and the extensions that only they needed."),
+    STEP("--strip-reflect", strip_non_semantic, 0, IGNORES_BODIES,
+         "The same as --strip-nonsemantic."),
+    STEP("--compact-ids", compact_ids, 0, IGNORES_BODIES,
+         "Number the ids without gaps, as is the default. It undoes --canonicalize-ids."),
+    ON_MODULE("--canonicalize-ids", pass_canonicalize_ids,
+              "Derive ids from names and content, so that modules compress better together."),
+    STEP("--flatten-decorations", already_done, 0, IGNORES_BODIES,
+         "Replace decoration groups by plain decorations, as is always done."),
+    ON_MODULE("--unify-const", pass_unify_constants,
+              "Merge equal constants, whatever their names."),
+    ON_MODULE("--remove-duplicates", pass_remove_duplicates,
+              "Merge equal types, decorations, capabilities, extensions and imports."),
+
+    STEP_WITH(
+        "--set-spec-const-default-value", "\"ID:VALUE ...\"", parse_defaults, set_spec_defaults,
+        "Set the defaults of specialization constants. Ids that the module lacks are ignored."),
+    ON_MODULE("--freeze-spec-const", pass_freeze_spec_constants,
+              "Make each specialization constant an ordinary one, with its default."),
+    ON_MODULE("--fold-spec-const-op-composite", pass_fold_spec_constants,
+              "Compute the specialization operations and composites whose operands are constants."),
+
+    ON_FUNCTIONS("--fix-storage-class", pass_fix_storage_classes,
+                 "Give each derived pointer the storage class of its variable."),
+    ON_FUNCTIONS("--interpolate-fixup", pass_fix_interpolants,
+                 "Give InterpolateAt... a pointer to the input in place of its value."),
+    ON_MODULE("--fix-opextinst-opcodes", pass_declare_forward_references,
+              "Use OpExtInstWithForwardRefsKHR just where debug information refers forward."),
+    ON_MODULE("--legalize-multidim-array", pass_flatten_descriptor_arrays,
+              "Give each array of arrays of resources one dimension."),
+    ON_MODULE("--spread-volatile-semantics", pass_mark_volatile_built_ins,
+              "Make volatile the built-ins that can change during an invocation."),
+    ON_MODULE("--upgrade-memory-model", pass_upgrade_memory_model,
+              "Change from the GLSL450 memory model to Vulkan's."),
+
+    STEP("--descriptor-scalar-replacement", split_descriptors,
+         PASS_SPLIT_ARRAYS | PASS_SPLIT_STRUCTS, MOVES_HANDLES,
+         "Give each resource in an array or struct a variable and a binding of its own. Indices "
+         "must be constants."),
+    STEP("--descriptor-array-scalar-replacement", split_descriptors, PASS_SPLIT_ARRAYS,
+         MOVES_HANDLES, "The same, for arrays alone."),
+    STEP("--descriptor-composite-scalar-replacement", split_descriptors, PASS_SPLIT_STRUCTS,
+         MOVES_HANDLES, "The same, for structs and arrays of structs alone."),
+    ON_FUNCTIONS(
+        "--replace-desc-array-access-using-var-index", pass_branch_on_descriptor_indices,
+        "Replace each variable index into an array of resources by a branch with constant ones."),
+    STEP_WITH("--convert-to-sampled-image", "\"SET:BINDING ...\"", parse_bindings, combine_samplers,
+              "Turn the images at those bindings into combined images and samplers."),
+    ON_MODULE("--split-combined-image-sampler", pass_split_combined_samplers,
+              "Replace each combined image and sampler by NAME_image and NAME_sampler, at the same "
+              "binding."),
+    ON_MODULE(
+        "--resolve-binding-conflicts", pass_resolve_binding_conflicts,
+        "Move bindings up until no entry point uses one twice. A sampler goes after its image."),
+    STEP_WITH("--switch-descriptorset", "FROM:TO", parse_pair, switch_descriptor_set,
+              "Move all resources of one descriptor set to another."),
+
+    ON_FUNCTIONS("--relax-float-ops", pass_relax_floats,
+                 "Mark all 32-bit float operations RelaxedPrecision."),
+    ON_MODULE("--convert-relaxed-to-half", pass_relaxed_to_half,
+              "Compute in 16-bit floats what is marked RelaxedPrecision."),
+    ON_MODULE(
+        "--graphics-robust-access", pass_clamp_indices,
+        "Clamp each index into an array, matrix or vector. It fails where a size cannot be known."),
+    STEP_WITH("--modify-maximal-reconvergence", "add|remove", parse_add_or_remove,
+              set_maximal_reconvergence,
+              "Add the MaximallyReconvergesKHR execution mode to all entry points, or remove it."),
+
     VALUE("--entry-point", "NAME[:STAGE]", read_entry_point,
           "Keep this entry point, and remove all that only the others need. May be repeated."),
     VALUE("--rename-entry-point", "OLD:NEW", read_renaming,
@@ -106,6 +240,8 @@ static const Flag FLAGS[] = {
            "Keep unused specialization constants."),
     VALUE("--target-env", "ENV", read_environment,
           "Validate for this environment, such as vulkan1.3. The default is spv1.6."),
+    VALUE("--max-id-bound", "N", read_max_id_bound,
+          "Allow ids up to this bound, which is at least the default, 4194303."),
     SWITCH("--skip-validation", SKIP_VALIDATION, "Do not validate the result."),
     SWITCH("--validate-after-all", VALIDATE_AFTER_ALL, "Validate after each pass."),
     SWITCH("--print-all", PRINT_ALL, "Print the module before each pass and after the last."),
@@ -123,50 +259,22 @@ static const Flag FLAGS[] = {
     SWITCH("--workgroup-scalar-block-layout", WORKGROUP_SCALAR_BLOCK_LAYOUT,
            "Validate Workgroup blocks with scalar layout rules."),
     SWITCH("--skip-block-layout", SKIP_BLOCK_LAYOUT, "Do not validate the layout of blocks."),
+
+    IGNORED("--code-sink", NULL, 0),
+    IGNORED("--loop-fission", "N", 1),
+    IGNORED("--loop-fusion", "N", 2),
+    IGNORED("--loop-peeling", NULL, 3),
+    IGNORED("--loop-peeling-threshold", "N", 4),
+    IGNORED("--loop-unroll-partial", "N", 5),
+    IGNORED("--loop-unswitch", NULL, 6),
+    REFUSED("--amd-ext-to-khr"),
+    REFUSED("--convert-to-untyped"),
+    REFUSED("--replace-invalid-opcode"),
+    REFUSED("--struct-packing"),
+    REFUSED("--workaround-1209"),
 };
 
-const spvopt_flag_info *spvopt_flag(size_t index)
+const Flag *flag_at(size_t index)
 {
-    return index < IR_LENGTH(FLAGS) ? &FLAGS[index].info : NULL;
-}
-
-void options_start(Options *options, IrArena *arena)
-{
-    *options = (Options){.arena = arena, .max_push_constant_size = UINT64_MAX};
-    parse_environment("spv1.6", &options->environment);
-}
-
-static void take_flag(Options *options, const Flag *flag, const char *argument)
-{
-    if (!argument != !flag->read)
-        ir_raise(options->arena->failure,
-                 argument ? "%s takes no value%s" : "%s needs a value: =%s", flag->info.name,
-                 argument ? "" : flag->info.argument);
-    if (flag->read)
-        flag->read(options, argument);
-    else if (flag->step)
-        ir_push(options->arena, options->steps, flag);
-    else
-        options->switches |= flag->bits;
-}
-
-void options_add_flag(Options *options, const char *flag)
-{
-    size_t length = strcspn(flag, "=");
-    for (size_t i = 0; i < IR_LENGTH(FLAGS); i++) {
-        if (!strncmp(flag, FLAGS[i].info.name, length) && !FLAGS[i].info.name[length]) {
-            take_flag(options, &FLAGS[i], flag[length] ? flag + length + 1 : NULL);
-            return;
-        }
-    }
-    ir_raise(options->arena->failure, "unknown flag %s; --help lists the flags", flag);
-}
-
-PassPreserve options_preserve(const Options *options)
-{
-    return (PassPreserve){.interface = options->switches & PRESERVE_INTERFACE,
-                          .inputs = options->language != LANGUAGE_NONE ||
-                                    options->neighbours[SPVOPT_PREVIOUS_STAGE].bytes,
-                          .bindings = options->switches & PRESERVE_BINDINGS,
-                          .spec_constants = options->switches & PRESERVE_SPEC_CONSTANTS};
+    return index < IR_LENGTH(FLAGS) ? &FLAGS[index] : NULL;
 }

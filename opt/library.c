@@ -57,7 +57,7 @@ static spvopt_module optimize(Job *job, const void *bytes, size_t size)
 {
     spvopt_optimizer *optimizer = job->optimizer;
     IrModule *after;
-    spvopt_module result = run_pipeline(optimizer, bytes, size, &after);
+    spvopt_module result = run_pipeline(optimizer, &optimizer->options, bytes, size, &after);
     if (job->report)
         report_module(job->report, ir_read(&optimizer->arena, &optimizer->scratch, bytes, size),
                       after, result.word_count * sizeof *result.words);
@@ -101,6 +101,7 @@ static void run_job(Job *job, const void *bytes, size_t size)
     const Options *options = &optimizer->options;
     if (options->splits || options->entry_points.count || options->renamings.count) {
         IrModule *module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
+        module->max_id_bound = options->max_id_bound;
         IrInstVector entries = choose_entry_points(job, module);
         rename_entry_points(options, module, entries);
         if (options->splits) {

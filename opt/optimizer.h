@@ -17,7 +17,7 @@ struct spvopt_optimizer {
 
 /* Bytes, reader, passes, writer, validator. Raises the optimizer's failure. `module` gets the
  * IR that the result was written from. */
-spvopt_module run_pipeline(spvopt_optimizer *optimizer, const void *bytes, size_t size,
-                           IrModule **module);
+spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,
+                           size_t size, IrModule **module);
 
 #endif

@@ -3,7 +3,7 @@
 #define OPT_OPTIONS_H
 
 #include "opt/spvopt.h"
-#include "passes/passes.h"
+#include "passes/descriptors/descriptors.h"
 
 typedef struct Options Options;
 typedef struct Flag Flag;
@@ -26,9 +26,30 @@ enum {
     SKIP_BLOCK_LAYOUT = 1 << 13,
 };
 
+typedef PassBinding Binding;
+
+/* A value for the specialization constant with this name, or if there is none, with this id. */
 typedef struct {
-    uint32_t set, binding;
-} Binding;
+    const char *name;
+    uint32_t id;
+    const char *text; /* If NULL, the value is `bits`. */
+    uint64_t bits;
+    size_t size;
+} SpecValue;
+typedef IR_VECTOR(SpecValue) SpecValues;
+
+/* What follows the name of a step. Each flag uses the members that it needs. */
+typedef struct {
+    uint32_t number, second_number;
+    double share;
+    IR_VECTOR(Binding) bindings;
+    SpecValues values;
+} Argument;
+
+typedef struct {
+    const Flag *flag;
+    Argument argument;
+} Step;
 
 typedef struct {
     char *old_name, *new_name;
@@ -43,9 +64,11 @@ typedef enum { LANGUAGE_NONE, LANGUAGE_HLSL, LANGUAGE_MSL, LANGUAGE_GLSL } Langu
 
 struct Options {
     IrArena *arena;
-    IR_VECTOR(const Flag *) steps;
+    IR_VECTOR(Step) steps;
     unsigned switches;
     int environment; /* An spv_target_env. */
+    uint32_t max_id_bound;
+    unsigned warned; /* The bits of the flags that were accepted but are not performed. */
     IR_VECTOR(Binding) push_constant_buffers;
     uint64_t max_push_constant_size;
     IR_VECTOR(const char *) entry_points;
@@ -60,20 +83,36 @@ struct Options {
 enum {
     LEGALIZES = 1 << 0,      /* Its result is held to SPIR-V's rules in full. */
     IGNORES_BODIES = 1 << 1, /* It works on functions that have not been verified. */
+    SETTLES = 1 << 2,        /* Run again on its own result, it would find nothing. */
+    MOVES_HANDLES = 1 << 3,  /* It may part a handle from the block of its users. */
 };
 
-/* A flag adds a step, reads an argument, or else sets the switch in `bits`. */
+/* A flag adds a step, reads an option, or else sets the switch in `bits`. */
 struct Flag {
     spvopt_flag_info info;
+    /* A step has one of these four. */
     void (*step)(IrModule *module, const Options *options, unsigned features);
+    void (*step_with)(IrModule *module, const Options *options, const Argument *argument);
+    void (*module_pass)(IrModule *module);
+    void (*function_pass)(IrModule *module, IrFunction *function);
+
+    Argument (*parse)(IrArena *arena, const char *name, const char *text);
+    const char *default_text; /* Makes the argument optional. */
+    /* Checks the argument against the input, before any step has removed what it names. */
+    Argument (*bind)(IrModule *module, Argument argument);
+
     void (*read)(Options *options, const char *argument);
     unsigned bits; /* The switch, or the step's features. */
     unsigned traits;
+    enum { IS_PERFORMED, IS_IGNORED, IS_REFUSED } support;
 };
 
+/* Returns NULL past the last one. */
+const Flag *flag_at(size_t index);
+
 void options_start(Options *options, IrArena *arena);
-/* Raises the arena's failure for a flag that it cannot take. */
-void options_add_flag(Options *options, const char *flag);
+/* Returns a warning, or NULL. Raises the arena's failure for a flag that it cannot take. */
+const char *options_add_flag(Options *options, const char *text);
 PassPreserve options_preserve(const Options *options);
 
 #endif

@@ -8,6 +8,8 @@
 #include "opt/linking.h"
 #include "opt/optimizer.h"
 #include "opt/recipes.h"
+#include "passes/encoding/encoding.h"
+#include "passes/legalize/legalize.h"
 
 typedef struct {
     spvopt_optimizer *optimizer;
@@ -61,7 +63,8 @@ static spvopt_module write_module(IrModule *module)
 static const char *invalidity_of(Run *run, spvopt_module module, unsigned ignored_switches)
 {
     return find_invalidity(&run->optimizer->validator, &run->optimizer->arena, module,
-                           run->options->environment, run->options->switches & ~ignored_switches);
+                           run->options->environment, run->options->switches & ~ignored_switches,
+                           run->options->max_id_bound);
 }
 
 /* The input is validated only to say whose fault an invalid result is. */
@@ -87,16 +90,42 @@ static void verify(Run *run)
     run->is_verified = true;
 }
 
-static void run_step(Run *run, const Flag *flag)
+static bool has_handles(const IrModule *module)
 {
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (inst->flags & IR_HOLDS_HANDLE)
+            return true;
+    return ir_has_capability(module, SpvCapabilityShaderNonUniform);
+}
+
+static void perform(IrModule *module, const Options *options, const Step *step)
+{
+    const Flag *flag = step->flag;
+    if (flag->step)
+        flag->step(module, options, flag->bits);
+    else if (flag->step_with)
+        flag->step_with(module, options, &step->argument);
+    else if (flag->module_pass)
+        flag->module_pass(module);
+    bool places_handles = flag->traits & MOVES_HANDLES && has_handles(module);
+    ir_foreach (module->functions, function) {
+        if (function->entry && flag->function_pass)
+            flag->function_pass(module, function);
+        if (function->entry && places_handles)
+            place_handles(module, function);
+        /* Passes leave the analysis stale; the next one may not ask for it. */
+        if (function->cfg == IR_CFG_STALE)
+            ir_update_cfg(module, function);
+    }
+}
+
+static void run_step(Run *run, const Step *step)
+{
+    const Flag *flag = step->flag;
     print_module(run, "before", flag->info.name);
     if (!(flag->traits & IGNORES_BODIES))
         verify(run);
-    flag->step(run->module, run->options, flag->bits);
-    /* Passes leave the analysis stale; the next one may not ask for it. */
-    ir_foreach (run->module->functions, function)
-        if (function->cfg == IR_CFG_STALE)
-            ir_update_cfg(run->module, function);
+    perform(run->module, run->options, step);
     run->is_changed = true;
     run->is_legalized |= (flag->traits & LEGALIZES) != 0;
     lap(run, flag->info.name);
@@ -130,24 +159,72 @@ static void run_implied_steps(Run *run, bool is_last)
     const ImpliedStep *step;
     for (size_t index = 0; (step = implied_step(index)); index++)
         if (step->is_last == is_last && step->is_wanted(run->options))
-            run_step(run, &step->flag);
+            run_step(run, &(Step){.flag = &step->flag});
 }
 
-spvopt_module run_pipeline(spvopt_optimizer *optimizer, const void *bytes, size_t size,
-                           IrModule **module)
+/* A copy of the steps, with their arguments checked against the input. */
+static Step *bind_steps(Run *run)
 {
-    const Options *options = &optimizer->options;
+    Step *steps = ir_new(run->module->arena, Step, run->options->steps.count), *at = steps;
+    ir_foreach (run->options->steps, step) {
+        if (step.flag->bind)
+            step.argument = step.flag->bind(run->module, step.argument);
+        *at++ = step;
+    }
+    return steps;
+}
+
+/* The latest step before `end` that does the same work and leaves nothing for a second run. */
+static const Step *find_twin(const Step *steps, const Step *end)
+{
+    const Flag *flag = end->flag;
+    while (flag->traits & SETTLES && end != steps) {
+        const Flag *other = (--end)->flag;
+        if (other->step == flag->step && other->function_pass == flag->function_pass &&
+            other->bits == flag->bits && other->traits == flag->traits)
+            return end;
+    }
+    return NULL;
+}
+
+/* A step is left out if the module is still as its twin left it. */
+static void run_steps(Run *run, const Step *steps, uint32_t count)
+{
+    struct {
+        const Step *twin;
+        bool has_later_twin;
+        uint64_t result;
+    } *records = ir_allocate(run->module->arena, count * sizeof *records);
+    for (uint32_t i = 0; i < count; i++)
+        if ((records[i].twin = find_twin(steps, steps + i)))
+            records[records[i].twin - steps].has_later_twin = true;
+    uint64_t state = 0; /* The module's fingerprint, or 0 if that is not known. */
+    for (uint32_t i = 0; i < count; i++) {
+        if (records[i].twin && !state)
+            state = module_fingerprint(run->module);
+        if (!records[i].twin || records[records[i].twin - steps].result != state) {
+            run_step(run, steps + i);
+            state = records[i].has_later_twin ? module_fingerprint(run->module) : 0;
+        }
+        records[i].result = state;
+    }
+}
+
+spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,
+                           size_t size, IrModule **module)
+{
     Run run = {.optimizer = optimizer, .options = options, .bytes = bytes, .size = size};
     lap(&run, NULL);
     *module = run.module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
     run.module->is_for_transpiler = options->language != LANGUAGE_NONE;
+    run.module->max_id_bound = options->max_id_bound;
     lap(&run, "reading");
     IrInstVector buffers = {0};
     ir_foreach (options->push_constant_buffers, buffer)
         pass_find_uniform_buffers(run.module, buffer.set, buffer.binding, &buffers);
+    const Step *steps = bind_steps(&run);
     run_implied_steps(&run, false);
-    ir_foreach (options->steps, step)
-        run_step(&run, step);
+    run_steps(&run, steps, options->steps.count);
     run_implied_steps(&run, true);
     finish_push_constants(&run, buffers);
     print_module(&run, "after", "the last pass");

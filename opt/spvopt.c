@@ -3,6 +3,7 @@
 
 #include "ir/reader.h"
 #include "opt/library.h"
+#include "opt/specializing.h"
 
 spvopt_optimizer *spvopt_create(void)
 {
@@ -33,7 +34,10 @@ bool spvopt_add_flag(spvopt_optimizer *optimizer, const char *flag)
 {
     if (setjmp(optimizer->failure.jump))
         return false;
-    options_add_flag(&optimizer->options, flag);
+    const char *warning = options_add_flag(&optimizer->options, flag);
+    if (warning && optimizer->log)
+        optimizer->log(optimizer->log_context,
+                       ir_format(&optimizer->settings, "spvopt: warning: %s\n", warning));
     return true;
 }
 
@@ -99,6 +103,34 @@ bool spvopt_set_neighbour(spvopt_optimizer *optimizer, spvopt_neighbour which, c
     if (!copy)
         ir_raise(&optimizer->failure, "out of memory");
     *neighbour = (Neighbour){memcpy(copy, bytes, size), size};
+    return true;
+}
+
+bool spvopt_prepare(spvopt_optimizer *optimizer, const void *bytes, size_t size,
+                    spvopt_prepared **prepared)
+{
+    spvopt_module optimized;
+    if (!spvopt_run(optimizer, bytes, size, &optimized))
+        return false;
+    if (setjmp(optimizer->failure.jump))
+        return false;
+    *prepared =
+        new_prepared(ir_read(&optimizer->arena, &optimizer->scratch, bytes, size), optimized);
+    return true;
+}
+
+void spvopt_prepared_destroy(spvopt_prepared *prepared)
+{
+    free(prepared);
+}
+
+bool spvopt_specialize(spvopt_optimizer *optimizer, const spvopt_prepared *prepared,
+                       const spvopt_specialization *specialization, spvopt_module *result)
+{
+    forget_last_run(optimizer);
+    if (setjmp(optimizer->failure.jump))
+        return false;
+    *result = specialize_prepared(optimizer, prepared, specialization);
     return true;
 }
 

@@ -21,7 +21,8 @@ typedef struct {
     size_t word_count;
 } spvopt_module;
 
-/* Receives the text of --print-all and --time-report: whole lines, each ended by a newline. */
+/* Receives warnings, and the text of --print-all and --time-report: whole lines, each ended by a
+ * newline. Warnings come as flags are added. */
 typedef void spvopt_log_function(void *context, const char *text);
 
 /* Returns NULL when memory runs out. */
@@ -60,6 +61,35 @@ typedef enum { SPVOPT_PREVIOUS_STAGE, SPVOPT_NEXT_STAGE } spvopt_neighbour;
  * forgets them. The call ends the life of the last result. */
 bool spvopt_set_neighbour(spvopt_optimizer *optimizer, spvopt_neighbour which, const void *bytes,
                           size_t size);
+
+/* A module that is ready to be specialized. It never changes, so threads may share it. */
+typedef struct spvopt_prepared spvopt_prepared;
+
+/* These two are laid out like VkSpecializationMapEntry and VkSpecializationInfo. */
+typedef struct {
+    uint32_t constant_id;
+    uint32_t offset;
+    size_t size; /* That of the constant's type; 4 for a Boolean. */
+} spvopt_map_entry;
+
+typedef struct {
+    uint32_t entry_count;
+    const spvopt_map_entry *entries;
+    size_t data_size;
+    const void *data;
+} spvopt_specialization;
+
+/* Like spvopt_run, but the result is the caller's, and outlives the optimizer. With -O among the
+ * flags, all the work that does not depend on the constants is done here, once. */
+bool spvopt_prepare(spvopt_optimizer *optimizer, const void *bytes, size_t size,
+                    spvopt_prepared **prepared);
+void spvopt_prepared_destroy(spvopt_prepared *prepared);
+
+/* Does what --specialize does, and runs no other pass. Each thread brings its own optimizer, for
+ * its memory and its options; --skip-validation saves most of the time. The result lasts as that
+ * of spvopt_run does. A constant that the input to spvopt_prepare lacked is an error. */
+bool spvopt_specialize(spvopt_optimizer *optimizer, const spvopt_prepared *prepared,
+                       const spvopt_specialization *specialization, spvopt_module *result);
 
 /* The text of --report for the last run, which lasts as long as its result. NULL if the flag was
  * not given or the run failed. */

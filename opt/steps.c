@@ -1,13 +1,101 @@
 #include "opt/steps.h"
 
+#include "passes/inline/inline.h"
+#include "passes/rewrites/rewrites.h"
+
 /* Steps have one signature, and most need only part of it. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-void eliminate_dead_branches(IrModule *module, const Options *options, unsigned features)
+/* Each round exposes at least one more level of nested loops. */
+enum { MAX_ROUNDS = 32 };
+
+static void leave_untidied(IrModule *module, IrFunction *function, const void *context)
+{
+}
+
+void inline_calls(IrModule *module, const Options *options, unsigned goal)
+{
+    pass_inline(module, goal, leave_untidied, NULL);
+    /* A callee that was moved into its only caller is left without a body. */
+    pass_sweep(module, PASS_SWEEP_FUNCTIONS, options_preserve(options));
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_fix_storage_classes(module, function);
+}
+
+void merge_all_returns(IrModule *module, const Options *options, unsigned features)
 {
     ir_foreach (module->functions, function)
         if (function->entry)
-            pass_simplify(module, function, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES);
+            merge_returns(module, function);
+}
+
+void promote(IrModule *module, const Options *options, unsigned features)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_promote(module, function, features);
+}
+
+void split_aggregates(IrModule *module, const Options *options, const Argument *argument)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_split_variables(module, function,
+                                 argument->number ? argument->number : UINT32_MAX);
+}
+
+void localize_globals(IrModule *module, const Options *options, unsigned features)
+{
+    pass_localize_globals(module);
+    pass_trim_interfaces(module, (PassPreserve){.interface = true});
+}
+
+void forward_copies(IrModule *module, const Options *options, unsigned features)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_forward_copies(module, function);
+}
+
+void narrow_loads(IrModule *module, const Options *options, const Argument *argument)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_narrow_loads_below(module, function, argument->share);
+}
+
+void simplify(IrModule *module, const Options *options, unsigned features)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            for (unsigned round = 0;
+                 round < MAX_ROUNDS && pass_simplify(module, function, features);)
+                round++;
+}
+
+void flatten(IrModule *module, const Options *options, unsigned features)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_flatten(module, function, features);
+}
+
+/* An inner loop's trip count may be known once the counter of the outer one is folded. */
+void unroll(IrModule *module, const Options *options, unsigned features)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            for (unsigned round = 0;
+                 round < MAX_ROUNDS && pass_unroll(module, function, PASS_UNROLL_HINTED); round++)
+                pass_simplify(module, function, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES);
+}
+
+void prune_values(IrModule *module, const Options *options, unsigned features)
+{
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_prune_values(module, function);
 }
 
 void eliminate_dead_code(IrModule *module, const Options *options, unsigned features)
@@ -41,4 +129,41 @@ void strip_debug(IrModule *module, const Options *options, unsigned features)
 void strip_non_semantic(IrModule *module, const Options *options, unsigned features)
 {
     pass_strip_non_semantic(module);
+}
+
+void shorten_input_arrays(IrModule *module, const Options *options, unsigned features)
+{
+    if (!options_preserve(options).interface)
+        pass_shorten_input_arrays(module);
+}
+
+void compact_ids(IrModule *module, const Options *options, unsigned features)
+{
+    module->keeps_ids = false;
+}
+
+/* By the reader. */
+void already_done(IrModule *module, const Options *options, unsigned features)
+{
+}
+
+void split_descriptors(IrModule *module, const Options *options, unsigned features)
+{
+    pass_split_descriptors(module, features);
+}
+
+void combine_samplers(IrModule *module, const Options *options, const Argument *argument)
+{
+    ir_foreach (argument->bindings, binding)
+        pass_combine_samplers(module, binding);
+}
+
+void switch_descriptor_set(IrModule *module, const Options *options, const Argument *argument)
+{
+    pass_switch_descriptor_set(module, argument->number, argument->second_number);
+}
+
+void set_maximal_reconvergence(IrModule *module, const Options *options, const Argument *argument)
+{
+    pass_set_maximal_reconvergence(module, argument->number);
 }

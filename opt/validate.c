@@ -29,7 +29,7 @@ static spv_validator_options make_options(unsigned switches)
 }
 
 const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module module,
-                            int environment, unsigned switches)
+                            int environment, unsigned switches, uint32_t max_id_bound)
 {
     if (!validator->context || validator->environment != environment) {
         validator_free(validator);
@@ -38,6 +38,7 @@ const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module 
     if (!validator->context)
         ir_raise(arena->failure, "the validator does not support this target environment");
     spv_validator_options options = make_options(switches);
+    spvValidatorOptionsSetUniversalLimit(options, spv_validator_limit_max_id_bound, max_id_bound);
     spv_const_binary_t binary = {module.words, module.word_count};
     spv_diagnostic diagnostic = NULL;
     /* Friendly names cost up to half the time, and only a message needs them. */

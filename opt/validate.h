@@ -14,7 +14,7 @@ bool parse_environment(const char *name, int *environment);
 
 /* Returns NULL for a valid module, or else the validator's message, in `arena`. */
 const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module module,
-                            int environment, unsigned switches);
+                            int environment, unsigned switches, uint32_t max_id_bound);
 
 void validator_free(Validator *validator);
 

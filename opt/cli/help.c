@@ -41,6 +41,9 @@ void print_help(void)
     print_flag("-o OUTPUT", NULL,
                "The file to write, or - for standard output. It may be the input, and is left as "
                "it was if anything fails.");
+    print_flag("-Oconfig", "FILE",
+               "Take flags from that file. White space parts them, except in double quotes, and # "
+               "starts a comment.");
     print_flag("--split-entry-points", NULL,
                "Write one module for each entry point, as DIR/STEM.NAME.spv.");
     print_flag("--out-dir DIR", NULL, "The folder for those modules. It is made if it is missing.");

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "opt/cli/config.h"
 #include "opt/cli/files.h"
 #include "opt/cli/help.h"
 #include "opt/cli/parts.h"
@@ -19,7 +20,8 @@ typedef struct {
     const char *output;
     const char *folder;
     const char *neighbours[SPVOPT_NEXT_STAGE + 1];
-    bool splits, reports;
+    Config *configs; /* The paths above may point into them. */
+    bool splits, reports, is_in_config;
 } Command;
 
 __attribute__((format(printf, 1, 2))) static bool fail(const char *format, ...)
@@ -73,6 +75,42 @@ static bool take_flag(spvopt_optimizer *optimizer, Command *command, const char 
     return spvopt_add_flag(optimizer, flag) || fail("%s", spvopt_error(optimizer));
 }
 
+/* spirv-opt's help shows these two with their value as the next argument. */
+static bool takes_next_argument(const char *flag)
+{
+    return strcmp(flag, "--set-spec-const-default-value") == 0 ||
+           strcmp(flag, "--convert-to-sampled-image") == 0;
+}
+
+static bool take_flag_and_value(spvopt_optimizer *optimizer, Command *command, const char *flag,
+                                const char *value)
+{
+    size_t size = strlen(flag) + strlen(value) + 2;
+    char *joined = malloc(size);
+    if (!joined)
+        return fail("out of memory");
+    snprintf(joined, size, "%s=%s", flag, value);
+    bool succeeded = take_flag(optimizer, command, joined);
+    free(joined);
+    return succeeded;
+}
+
+static bool parse_arguments(char **arguments, spvopt_optimizer *optimizer, Command *command);
+
+static bool take_config(spvopt_optimizer *optimizer, Command *command, const char *path)
+{
+    if (command->is_in_config)
+        return fail("-Oconfig may not stand in a file that -Oconfig reads");
+    if (!*path)
+        return fail("-Oconfig needs a path: -Oconfig=FILE");
+    if (!read_config(path, &command->configs))
+        return fail("cannot read %s: %s", path, strerror(errno));
+    command->is_in_config = true;
+    bool succeeded = parse_arguments(command->configs->arguments, optimizer, command);
+    command->is_in_config = false;
+    return succeeded;
+}
+
 static bool parse_arguments(char **arguments, spvopt_optimizer *optimizer, Command *command)
 {
     for (; *arguments && command->action == OPTIMIZE; arguments++) {
@@ -89,6 +127,12 @@ static bool parse_arguments(char **arguments, spvopt_optimizer *optimizer, Comma
             command->output = *++arguments;
         } else if (strcmp(argument, "--out-dir") == 0) {
             if (!set_path(&command->folder, argument, *++arguments))
+                return false;
+        } else if (value_of(argument, "-Oconfig")) {
+            if (!take_config(optimizer, command, value_of(argument, "-Oconfig")))
+                return false;
+        } else if (takes_next_argument(argument) && arguments[1]) {
+            if (!take_flag_and_value(optimizer, command, argument, *++arguments))
                 return false;
         } else if (argument[0] == '-' && !is_standard_stream(argument)) {
             if (!take_flag(optimizer, command, argument))
@@ -188,7 +232,6 @@ static bool optimize_file(spvopt_optimizer *optimizer, const Command *command)
 {
     const char *input = command->input ? command->input : "-";
     FileContent content = {0};
-    spvopt_set_log(optimizer, log_to_stderr, NULL);
     bool succeeded = check_outputs(command) &&
                      load_neighbour(optimizer, command, SPVOPT_PREVIOUS_STAGE) &&
                      load_neighbour(optimizer, command, SPVOPT_NEXT_STAGE) &&
@@ -223,9 +266,11 @@ int main(int argc, char **argv)
         fail("out of memory");
         return EXIT_FAILURE;
     }
+    spvopt_set_log(optimizer, log_to_stderr, NULL);
     Command command = {.action = OPTIMIZE};
     bool succeeded =
         parse_arguments(argv + (argc > 0), optimizer, &command) && run_command(optimizer, &command);
+    free_configs(command.configs);
     spvopt_destroy(optimizer);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,7 +4,7 @@
 #include "ir/decoder.h"
 #include "ir/memory.h"
 #include "ir/notes.h"
-#include "passes/passes.h"
+#include "passes/legalize/legalize.h"
 
 static void make_loads_volatile(IrModule *module, const IrInst *variable)
 {
@@ -37,7 +37,14 @@ static void mark_volatile_built_ins(IrModule *module, const IrInst *entry)
     }
 }
 
-static void declare_forward_references(IrModule *module)
+void pass_mark_volatile_built_ins(IrModule *module)
+{
+    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
+        if (entry->op == SpvOpEntryPoint)
+            mark_volatile_built_ins(module, entry);
+}
+
+void pass_declare_forward_references(IrModule *module)
 {
     uint32_t seen = ir_new_stamp(module);
     ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst) {
@@ -55,8 +62,6 @@ static void declare_forward_references(IrModule *module)
 
 void pass_legalize_declarations(IrModule *module)
 {
-    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
-        if (entry->op == SpvOpEntryPoint)
-            mark_volatile_built_ins(module, entry);
-    declare_forward_references(module);
+    pass_mark_volatile_built_ins(module);
+    pass_declare_forward_references(module);
 }

@@ -20,8 +20,15 @@ static void log_to_stream(void *stream, const char *text)
 
 static bool add_flags(spvopt_optimizer *optimizer, char *flags)
 {
-    char *rest;
-    for (char *flag = strtok_r(flags, " ", &rest); flag; flag = strtok_r(NULL, " ", &rest)) {
+    while (*(flags += strspn(flags, " "))) {
+        char *flag = flags, *end = flag + strcspn(flag, " ");
+        if (end[0] && end[1] == '"') {
+            *end++ = '=';
+            memmove(end, end + 1, strlen(end));
+            end += strcspn(end, "\"");
+        }
+        flags = *end ? end + 1 : end;
+        *end = '\0';
         if (!spvopt_add_flag(optimizer, flag))
             return false;
     }

@@ -1,7 +1,7 @@
 /* Runs the product through its C API.
  *
  * `flags` are separated by spaces: "--preserve-interface -O". They follow a --target-env for the
- * module's environment. */
+ * module's environment. Text in double quotes is the value of the flag before it. */
 #ifndef TESTS_SUPPORT_OPTIMIZE_H
 #define TESTS_SUPPORT_OPTIMIZE_H
 

@@ -1,0 +1,77 @@
+#include "passes/descriptors/variables.h"
+
+#include "ir/notes.h"
+
+bool find_binding(const IrInst *variable, PassBinding *place)
+{
+    if (variable->op != SpvOpVariable)
+        return false;
+    const IrInst *set = ir_decoration(variable, SpvDecorationDescriptorSet);
+    const IrInst *binding = ir_decoration(variable, SpvDecorationBinding);
+    if (set && binding)
+        *place = (PassBinding){ir_note_value(set), ir_note_value(binding)};
+    return set && binding;
+}
+
+static bool is_never_dropped(const IrInst *note)
+{
+    (void)note;
+    return false;
+}
+
+/* Copies of an instruction share their notes. */
+static void own_notes(IrModule *module, IrInst *target)
+{
+    ir_drop_notes(module, target, is_never_dropped);
+}
+
+void redecorate(IrModule *module, IrInst *target, uint32_t decoration, uint32_t value)
+{
+    own_notes(module, target);
+    ir_foreach_annotation (target, note)
+        if (note->op == SpvOpDecorate && ir_note_decoration(note) == decoration)
+            note->args[1].word = value;
+}
+
+IrInst *derive_declaration(IrModule *module, const IrInst *original, IrInst *type,
+                           const char *suffix)
+{
+    IrInst *copy = ir_copy_inst(module, original);
+    copy->type = type;
+    own_notes(module, copy);
+    ir_foreach_annotation (copy, note)
+        if (note->op == SpvOpName)
+            note->args[0].text = ir_format(module->arena, "%s%s", note->args[0].text, suffix);
+    return copy;
+}
+
+void retype_variable(IrModule *module, IrInst *variable, IrInst *pointee)
+{
+    variable->type = ir_pointer_type(module, ir_storage(variable), pointee);
+    ir_move(variable->block, NULL, variable);
+}
+
+void replace_in_interfaces(IrModule *module, uint32_t stamp)
+{
+    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
+        if (entry->op != SpvOpEntryPoint)
+            continue;
+        IrInstVector listed = {0};
+        for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++)
+            ir_push(module->scratch, listed, ir_arg(entry, i));
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < listed.count; i++) {
+            IrInst *variable = listed.items[i];
+            if (variable->stamp != stamp) {
+                listed.items[kept++] = variable;
+                continue;
+            }
+            ir_foreach (*(IrInstVector *)variable->data, part)
+                ir_push(module->scratch, listed, part);
+        }
+        ir_resize(module, entry, IR_ENTRY_INTERFACE + kept);
+        entry->id_mask = (uint16_t)(~0U << IR_ENTRY_INTERFACE | 1U << IR_ENTRY_FUNCTION);
+        for (uint32_t i = 0; i < kept; i++)
+            entry->args[IR_ENTRY_INTERFACE + i].ref = listed.items[i];
+    }
+}

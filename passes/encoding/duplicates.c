@@ -1,0 +1,124 @@
+/* Merges declarations that say the same thing. The first of each kind stays. */
+#include "ir/notes.h"
+#include "passes/encoding/encoding.h"
+#include "passes/encoding/hash.h"
+
+static void resolve(IrInst *inst)
+{
+    inst->type = ir_resolve(inst->type);
+    ir_foreach_id (inst, i)
+        ir_arg(inst, i);
+}
+
+void pass_unify_constants(IrModule *module)
+{
+    uint32_t seen = ir_new_stamp(module);
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
+        if (!ir_is_constant(inst) || inst->flags)
+            continue;
+        resolve(inst);
+        IrInst **slot = ir_values_slot(&module->interned, inst);
+        if (*slot && (*slot)->stamp == seen) {
+            ir_replace(inst, *slot);
+        } else {
+            *slot = inst;
+            inst->stamp = seen;
+        }
+    }
+}
+
+static bool are_equal(const IrInst *a, const IrInst *b)
+{
+    if (a->op != b->op || a->count != b->count || a->flags != b->flags ||
+        a->text_mask != b->text_mask)
+        return false;
+    for (unsigned i = 0; i < a->count; i++)
+        if (is_text_operand(a, i) ? strcmp(a->args[i].text, b->args[i].text) != 0
+                                  : a->args[i].word != b->args[i].word)
+            return false;
+    return true;
+}
+
+/* Names count too: reflection tells two structs apart by them. */
+static bool have_equal_notes(const IrInst *a, const IrInst *b)
+{
+    for (a = a->notes, b = b->notes; a && b; a = a->next, b = b->next)
+        if (!are_equal(a, b))
+            return false;
+    return a == b;
+}
+
+/* Returns the first instruction that was given and equals this one, which may be itself. */
+static IrInst *first_like(IrModule *module, IrValueTable *table, IrInst *inst)
+{
+    uint64_t hash = hash_word(hash_literals(inst), hash_notes(inst));
+    ir_foreach_id (inst, i)
+        hash = hash_word(hash, ir_arg(inst, i)->id);
+    IrInst *key = ir_new(module->scratch, IrInst, 1);
+    *key = (IrInst){.count = 1, .args = ir_new(module->scratch, IrOperand, 1), .map = inst};
+    key->args[0].word = hash;
+    IrInst **slot = ir_values_slot(table, key);
+    if (!*slot)
+        *slot = key;
+    IrInst *first = (*slot)->map;
+    return are_equal(first, inst) && have_equal_notes(first, inst) ? first : inst;
+}
+
+static bool is_duplicate(const IrInst *note)
+{
+    return note->op == SpvOpNop;
+}
+
+static void remove_duplicate_notes(IrInst *target, void *context)
+{
+    IrModule *module = context;
+    if (!target->notes || !target->notes->next)
+        return;
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrValueTable table;
+    ir_values_start(&table, module->scratch, 0);
+    ir_foreach_annotation (target, note)
+        if (first_like(module, &table, note) != note)
+            note->op = SpvOpNop;
+    ir_drop_notes(module, target, is_duplicate);
+    ir_arena_release(module->scratch, mark);
+}
+
+/* A pointer that may have been declared forward keeps its identity. */
+static bool may_merge(const IrInst *inst)
+{
+    if (inst->op == SpvOpTypePointer)
+        return ir_word(inst, 0) != SpvStorageClassPhysicalStorageBuffer;
+    return ir_is_array(inst) || inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeFunction ||
+           inst->op == SpvOpCapability || inst->op == SpvOpExtension ||
+           inst->op == SpvOpExtInstImport;
+}
+
+static void use_merged_types(IrInst *inst, void *context)
+{
+    IrModule *module = context;
+    resolve(inst);
+    if (inst->op == SpvOpCopyLogical && ir_resolve(ir_arg(inst, 0)->type) == inst->type)
+        inst->op = SpvOpCopyObject;
+    if (inst->op == SpvOpTypeFunction)
+        *ir_values_slot(&module->interned, inst) = inst;
+}
+
+void pass_remove_duplicates(IrModule *module)
+{
+    visit_module(module, remove_duplicate_notes, module);
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrValueTable table;
+    ir_values_start(&table, module->scratch, 0);
+    for (IrSection section = 0; section <= IR_GLOBALS; section++) {
+        ir_foreach_inst (&module->sections[section], inst) {
+            IrInst *first = may_merge(inst) ? first_like(module, &table, inst) : inst;
+            if (first != inst)
+                ir_replace(inst, first);
+        }
+    }
+    if (module->glsl_import)
+        module->glsl_import = ir_resolve(module->glsl_import);
+    visit_module(module, use_merged_types, module);
+    ir_arena_release(module->scratch, mark);
+}

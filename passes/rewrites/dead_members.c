@@ -1,0 +1,202 @@
+/* Removes the members of structs that the shader never names. The others keep their offsets.
+ *
+ * A type stays whole if another stage or the application may see all of it, or if any instruction
+ * but a load, chain, extract, insert or construct handles it. */
+#include "ir/notes.h"
+#include "passes/rewrites/rewrites.h"
+
+enum { DEAD = UINT32_MAX };
+
+/* The `data` of each struct. */
+typedef struct {
+    uint32_t *indices; /* The new index of each member, or DEAD. */
+    uint32_t live_count;
+} Members;
+
+typedef struct {
+    IrModule *module;
+    uint32_t whole; /* On types. */
+    IrInstVector pending;
+} Finder;
+
+static uint32_t *indices_of(const IrInst *type)
+{
+    return ((Members *)type->data)->indices;
+}
+
+static void keep_whole(Finder *finder, IrInst *root)
+{
+    ir_push(finder->module->scratch, finder->pending, root);
+    while (finder->pending.count) {
+        IrInst *type = finder->pending.items[--finder->pending.count];
+        if (type->stamp == finder->whole || !(ir_effects(type) & IR_DECLARES_TYPE) ||
+            type->op == SpvOpTypeFunction)
+            continue;
+        type->stamp = finder->whole;
+        if (type->op == SpvOpTypeStruct)
+            memset(indices_of(type), 0, type->count * sizeof(uint32_t));
+        ir_foreach_id (type, i)
+            ir_push(finder->module->scratch, finder->pending, ir_arg(type, i));
+    }
+}
+
+static bool is_seen_outside(const IrInst *pointer_type)
+{
+    switch (ir_word(pointer_type, 0)) {
+    case SpvStorageClassFunction:
+    case SpvStorageClassPrivate:
+    case SpvStorageClassWorkgroup:
+    case SpvStorageClassPushConstant:
+        return false;
+    case SpvStorageClassUniform:
+        return ir_pointee(pointer_type)->flags & IR_BUFFER_BLOCK;
+    default:
+        return true;
+    }
+}
+
+/* Where the indices of an instruction start, and the type that they lead into; NULL if none. */
+static IrInst *indexed_type(const IrInst *inst, unsigned *first)
+{
+    *first = inst->op == SpvOpCompositeInsert ? 2 : 1;
+    if (ir_is_chain(inst))
+        return ir_pointee(ir_pointer(inst)->type);
+    if (inst->op == SpvOpCompositeExtract || inst->op == SpvOpCompositeInsert)
+        return ir_arg(inst, *first - 1)->type;
+    return NULL;
+}
+
+static uint64_t index_at(const IrInst *inst, unsigned at)
+{
+    uint64_t index = ir_is_chain(inst) ? 0 : ir_word(inst, at);
+    if (ir_is_chain(inst))
+        ir_scalar_bits(ir_arg(inst, at), &index);
+    return index;
+}
+
+static bool lists_members(const IrInst *inst)
+{
+    return inst->op == SpvOpCompositeConstruct || inst->op == SpvOpConstantComposite ||
+           inst->op == SpvOpSpecConstantComposite;
+}
+
+static bool names_no_member(const IrInst *inst)
+{
+    return lists_members(inst) || inst->op == SpvOpLoad || inst->op == SpvOpCompositeInsert ||
+           inst->op == SpvOpVariable || inst->op == SpvOpUndef || inst->op == SpvOpConstantNull ||
+           inst->op == IR_DEBUG || ir_effects(inst) & IR_DECLARES_TYPE;
+}
+
+static void find_members(Finder *finder, IrInst *inst)
+{
+    if (inst->op == SpvOpTypePointer && is_seen_outside(inst))
+        keep_whole(finder, inst);
+    if (names_no_member(inst))
+        return;
+    unsigned at;
+    IrInst *type = indexed_type(inst, &at);
+    if (!type) {
+        keep_whole(finder, inst->type);
+        /* A callee shows for itself which members it needs. */
+        ir_foreach_id (inst, i) {
+            IrInst *operand = ir_arg(inst, i);
+            if (inst->op != SpvOpFunctionCall || !ir_is_pointer(operand->type) ||
+                !ir_callee(inst)->entry)
+                keep_whole(finder, operand->type == &ir_no_type ? operand : operand->type);
+        }
+        return;
+    }
+    for (; at < inst->count; type = ir_member_type(type, index_at(inst, at++)))
+        if (type->op == SpvOpTypeStruct)
+            indices_of(type)[index_at(inst, at)] = 0;
+}
+
+static void drop_dead_operands(IrInst *inst, const IrInst *type)
+{
+    for (unsigned i = 0; i < inst->count; i++)
+        if (indices_of(type)[i] != DEAD)
+            inst->args[indices_of(type)[i]] = inst->args[i];
+    inst->count = ((Members *)type->data)->live_count;
+}
+
+static void renumber_uses(IrModule *module, IrInst *inst)
+{
+    if (lists_members(inst) && inst->type->op == SpvOpTypeStruct)
+        drop_dead_operands(inst, inst->type);
+    unsigned at;
+    for (IrInst *type = indexed_type(inst, &at); type && at < inst->count; at++) {
+        uint64_t old = index_at(inst, at);
+        uint64_t index = type->op == SpvOpTypeStruct ? indices_of(type)[old] : old;
+        type = ir_member_type(type, old);
+        if (index == old)
+            continue;
+        if (index == DEAD) {
+            ir_replace(inst, ir_arg(inst, 1));
+            return;
+        }
+        if (ir_is_chain(inst))
+            inst->args[at].ref = ir_constant(module, ir_arg(inst, at)->type, index);
+        else
+            inst->args[at].word = index;
+    }
+}
+
+static bool is_for_dead_member(const IrInst *note)
+{
+    return ir_note_is_for_member(note) && ir_word(note, 0) == DEAD;
+}
+
+static void shrink_type(IrModule *module, IrInst *type)
+{
+    ir_foreach_annotation (type, note)
+        if (ir_note_is_for_member(note) && ir_word(note, 0) < type->count)
+            note->args[0].word = indices_of(type)[ir_word(note, 0)];
+    ir_drop_notes(module, type, is_for_dead_member);
+    drop_dead_operands(type, type);
+}
+
+static void start_members(IrModule *module, IrInst *type)
+{
+    Members *members = type->data = ir_new(module->scratch, Members, 1);
+    members->indices = ir_new(module->scratch, uint32_t, type->count);
+    memset(members->indices, 0xFF, type->count * sizeof(uint32_t));
+}
+
+static void number_members(const IrInst *type)
+{
+    Members *members = type->data;
+    for (unsigned i = 0; i < type->count; i++)
+        if (members->indices[i] != DEAD)
+            members->indices[i] = members->live_count++;
+}
+
+void pass_remove_dead_members(IrModule *module)
+{
+    if (!module->is_shader || ir_has_capability(module, SpvCapabilityLinkage))
+        return;
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Finder finder = {.module = module, .whole = ir_new_stamp(module)};
+    IrBlock *globals = &module->sections[IR_GLOBALS];
+    IrInstVector structs = {0};
+    ir_foreach_inst (globals, type) {
+        if (type->op == SpvOpTypeStruct) {
+            start_members(module, type);
+            ir_push(module->scratch, structs, type);
+        }
+    }
+    ir_foreach_inst (globals, inst)
+        find_members(&finder, inst);
+    ir_foreach (module->functions, function)
+        ir_foreach_in_function (function, inst)
+            find_members(&finder, inst);
+    ir_foreach (structs, type)
+        number_members(type);
+    ir_foreach_inst (globals, inst)
+        renumber_uses(module, inst);
+    ir_foreach (module->functions, function)
+        ir_foreach_in_function (function, inst)
+            renumber_uses(module, inst);
+    ir_foreach (structs, type)
+        shrink_type(module, type);
+    ir_arena_release(module->scratch, mark);
+}
