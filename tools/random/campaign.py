@@ -96,8 +96,9 @@ def main() -> int:
     kinds: list[str] = []
     tried = 0
     for seed in range(options.first, options.first + options.count):
-        lists = [options.flags.split()] if options.flags else flag_lists.choose(seed)
-        failure = check(worker, generate(seed), lists, not options.no_run)
+        program = generate(seed)
+        lists = [options.flags.split()] if options.flags else flag_lists.choose(seed, program)
+        failure = check(worker, program, lists, not options.no_run)
         tried += 1
         if not failure:
             continue

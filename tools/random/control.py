@@ -53,7 +53,8 @@ class Control:
         self.statements.debug.mark_line()
         kinds = [self.selection] * 4 + [self.loop] * 3
         kinds += [self.switch, self.switch, self.guard, self.guard, self.diamond, self.late_value]
-        if scope.depth > 0 and self.choices.chance(45):
+        kinds += [kinds[self.world.favourite_construct % len(kinds)]] * 5
+        if scope.depth > 0 and self.choices.chance(60 if self.world.is_mostly_control else 40):
             self.choices.pick(kinds)(scope)
         elif scope.depth == 0 and self.choices.chance(15):
             self.guard(scope)
@@ -84,7 +85,7 @@ class Control:
             first = self.choices.pick(scope.targets)
             second = self.choices.pick([each for each in scope.targets if each is not first])
             self.body.end("BranchConditional", self.make.condition(), first, second)
-        elif scope.targets and self.choices.chance(65):
+        elif scope.targets and self.choices.chance(75 if self.is_main else 45):
             self.body.branch(self.choices.pick(scope.targets))
         elif scope.may_return and self.world.is_fragment and self.choices.chance(30):
             self.discard()
@@ -271,13 +272,17 @@ class Control:
             self.test_in_body(counter, merge, shape == "guard")
         inner = Scope(scope.depth - 1, (merge, latch), None, scope.may_return)
         self.block(inner)
-        if self.choices.chance(12):
+        if self.choices.chance(20) and body.is_open:
+            self.choices.optional(lambda: self.guard(inner))
+        if self.choices.chance(10):
             self.choices.optional(lambda: self.leave(inner))
         body.branch(latch)
         body.start(latch, top)
         if not latch.edges:
             body.branch(header)
             return
+        if self.choices.chance(10):
+            self.choices.optional(self.statements.call)
         if self.choices.chance(25):
             self.block(Scope(min(scope.depth - 1, 1), may_return=False), 2)
         self.advance(counter)

@@ -49,7 +49,7 @@ class Expressions:
         if of.kind == "vector":
             makers += [self.shuffle] * 4
         if of.is_integer:
-            makers += [self.integer] * 7 + [self.conversion]
+            makers += [self.integer] * 7 + [self.conversion, self.neighbours]
         elif of.lane == BOOL:
             makers += [self.comparison] * 5 + [self.logic] * 3
         elif of.lane.kind == "float":
@@ -248,6 +248,14 @@ class Expressions:
                 lambda: result,  # noqa: B023
             )
         return result
+
+    def neighbours(self, of: Type, depth: int) -> Value:
+        """One operation on x and on x + c, as in the addresses of an unrolled loop."""
+        x, opcode = self.value(of, depth), self.choices.pick(ARITHMETIC + SHIFTS)
+        y = self.in_range(of, 0, of.width - 1) if opcode in SHIFTS else self.operand(of, 0)
+        first = self.op(opcode, of, x, y)
+        second = self.op(opcode, of, self.op("IAdd", of, x, self.constant(of)), y)
+        return self.op("BitwiseXor", of, first, second)
 
     def integer_step(self, opcode: str, value: Value, seen: list[Value], depth: int) -> Value:
         choices, of = self.choices, value.type

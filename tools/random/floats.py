@@ -127,12 +127,13 @@ class Floats:
         """The bits of a precise expression."""
         choices = self.choices
         result = self.value(of, depth - 1)
-        for _ in range(choices.between(2, 4)):
+        for remaining in reversed(range(choices.between(2, 4))):
             number = choices.pick([0.1, 0.7, 1.3, -3.3, 1, 9.9])
             other = self.number(of, number) if choices.chance(75) else self.value(of, 0)
             opcode = choices.pick(["FAdd", "FSub", "FMul"])
             result = self.op(opcode, of, *[result, other][:: choices.pick([1, 1, -1])])
-            self.body.module.decorate(result, "NoContraction")
+            if remaining or choices.chance(50):  # The last has nothing left to combine with.
+                self.body.module.decorate(result, "NoContraction")
         bits = self.op("Bitcast", vector(scalar("uint", of.width), of.lanes), result)
         is_zero = self.op("FOrdEqual", vector(BOOL, of.lanes), result, self.number(of, 0))
         return self.op("Select", bits.type, is_zero, self.number(bits.type, 0), bits)

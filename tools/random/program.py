@@ -70,7 +70,7 @@ class Generator:
         if control.is_main and not self.world.is_fragment and choices.chance(12):
             choices.optional(lambda: self.use_workgroup(control))
         control.block(Scope(choices.pick([1, 2, 2, 3, 3, 4])), 5 if control.is_main else 3)
-        if control.is_main and control.body.is_open:
+        for _ in range(2 if control.is_main and control.body.is_open else 0):
             choices.optional(statements.call)
         if control.body.is_open:
             statements.observe_state()

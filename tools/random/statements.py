@@ -28,7 +28,10 @@ class Statements:
         kinds = [self.observe] * 4 + [self.store] * 4 + [self.call] * 3 + [self.assign] * 2
         kinds += [self.declare] * 2 + [self.copy, self.update, self.use_buffers, self.atomic]
         kinds.append(lambda: self.record(self.records.read()))
-        return kinds if self.world.is_fragment else [*kinds, self.subgroup]
+        if not self.world.is_fragment:
+            kinds.append(self.subgroup)
+        kinds += [kinds[self.world.favourite_statement % len(kinds)]] * 8
+        return kinds + [self.trace, self.trace, self.call] * 25 * self.world.is_mostly_control
 
     def any_type(self) -> Type:
         return self.make.any_part(self.choices.pick(self.world.types), 25)
@@ -44,6 +47,10 @@ class Statements:
 
     def own_word(self, buffer: Buffer, column: int) -> Value:
         return self.make.word(buffer, self.make.invocation, self.number(UINT, column))
+
+    def trace(self) -> None:
+        """Shows that this place was reached, at little cost."""
+        self.record(self.number(UINT, self.choices.below(1000)))
 
     def observe(self) -> None:
         self.record(self.make.value(self.any_type(), self.choices.below(4)))

@@ -57,6 +57,9 @@ class World:
         self.is_modern = self.environment != "vulkan1.1"  # SPIR-V 1.4 or later.
         self.is_fragment = choices.chance(12)
         self.debug_level = choices.pick([1, 2]) * choices.maybe(25)
+        # Each program leans one way, since a fault often needs several of a kind together.
+        self.is_mostly_control = choices.chance(30)
+        self.favourite_statement, self.favourite_construct = choices.bits(), choices.bits()
         self.interface: list[Value] = []
         self.functions: list[Function] = []
         self.choose_types()
