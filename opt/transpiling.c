@@ -1,9 +1,20 @@
 #include "opt/transpiling.h"
 
 #include "opt/recipes.h"
+#include "passes/transpile/transpile.h"
 
 void prepare_for_transpiler(IrModule *module, const Options *options, unsigned features)
 {
     (void)features;
+    pass_pin_variables(module);
     run_recipe(module, options, RECIPE_FIX_DXC);
+    pass_release_variables(module);
+    pass_separate_block_types(module);
+    /* The pins have also kept what is dead. */
+    pass_localize_globals(module);
+    ir_foreach (module->functions, function)
+        pass_prune(module, function);
+    pass_trim_interfaces(module, options_preserve(options));
+    pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
+    pass_trim_capabilities(module);
 }

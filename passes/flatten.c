@@ -46,6 +46,9 @@ static void join_with_predecessor(Flattener *flattener, IrBlock *next)
     IrBlock *block = next->edges[0]->block;
     if (block->is_dead || !may_join(block, next))
         return;
+    /* SPIRV-Cross prints a `for` only while the increment has a block to itself. */
+    if (next->continue_of && flattener->module->is_for_transpiler)
+        return;
     if (next->continue_of) {
         block->continue_of = next->continue_of;
         block->continue_of->continue_target = block;
@@ -77,6 +80,8 @@ static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
         return;
     header->edge_count--;
     latch->first = NULL;
+    /* Or the merge block of a selection that joins it would pass for the loop's. */
+    header->loop = header->header ? header->header->loop : NULL;
     if (header->last->op == SpvOpBranch) {
         release_merge(header);
     } else {
