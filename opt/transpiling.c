@@ -12,8 +12,12 @@ void prepare_for_transpiler(IrModule *module, const Options *options, unsigned f
     pass_separate_block_types(module);
     /* The pins have also kept what is dead. */
     pass_localize_globals(module);
-    ir_foreach (module->functions, function)
+    ir_foreach (module->functions, function) {
+        if (!function->entry)
+            continue;
+        pass_simplify(module, function, IR_FOLD_STRUCTURE);
         pass_prune(module, function);
+    }
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_trim_capabilities(module);

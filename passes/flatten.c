@@ -240,8 +240,10 @@ bool pass_flatten(IrModule *module, IrFunction *function, unsigned features)
 {
     ir_update_cfg(module, function);
     Flattener flattener = {.module = module, .features = features};
+    /* SPIRV-Cross picks a kind of loop by its blocks, so a mere repair leaves those as written. */
+    bool spares_loops = module->is_for_transpiler && !(features & PASS_MAKE_SELECTS);
     ir_foreach_block (function, block) {
-        if (!block->first)
+        if (!block->first || (spares_loops && block->loop))
             continue;
         if (block->merge)
             dissolve_if_run_once(&flattener, block);

@@ -91,8 +91,8 @@ RunResult run_with_options(Module module, RunOptions options)
         .module = module,
         .entry = find_entry(module, options.entry),
         .specialization = parse_specialization(options.specialization),
-        .resources = reflect_resources(module),
     };
+    job.resources = reflect_resources(module, job.entry);
     parse_words(options.push_constants, job.push_constants, PUSH_CONSTANT_WORDS);
     preset_buffer(job.resources, INPUT_BINDING, options.input);
     const Resource *output = preset_buffer(job.resources, OUTPUT_BINDING, NULL);

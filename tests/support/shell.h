@@ -14,7 +14,8 @@ typedef struct {
 /* The path of a file in the test's folder. */
 const char *scratch_path(const char *name);
 
-/* Runs a bash command with empty standard input. `spvopt` is the one that was built. */
+/* Runs a bash command with empty standard input. `spvopt` is the one that was built, and Khronos's
+ * programs are those that the build uses. */
 ShellResult shell(const char *command);
 
 /* The standard output of a command that must succeed. */

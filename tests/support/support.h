@@ -19,6 +19,7 @@
 #include <criterion/criterion.h>
 
 #include "tests/support/cases.h"
+#include "tests/support/draw.h"
 #include "tests/support/inspect.h"
 #include "tests/support/module.h"
 #include "tests/support/optimize.h"

@@ -43,7 +43,7 @@ static void create_set_layout(Dispatch *dispatch, uint32_t set)
         if (resource->set == set)
             bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
                 resource->binding, resource->type, resource->descriptor_count,
-                VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+                VK_SHADER_STAGE_ALL, NULL};
     }
     CHECK_VULKAN(
         vkCreateDescriptorSetLayout(dispatch->device, &info, NULL, &dispatch->set_layouts[set]));
@@ -86,7 +86,7 @@ static void create_objects(Dispatch *dispatch)
 static void create_pipeline(Dispatch *dispatch)
 {
     const Job *job = dispatch->job;
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof job->push_constants};
+    VkPushConstantRange range = {VK_SHADER_STAGE_ALL, 0, sizeof job->push_constants};
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = dispatch->set_count,
@@ -95,6 +95,10 @@ static void create_pipeline(Dispatch *dispatch)
         .pPushConstantRanges = &range,
     };
     CHECK_VULKAN(vkCreatePipelineLayout(dispatch->device, &layout, NULL, &dispatch->layout));
+    if (job->drawing) {
+        dispatch->pipeline = create_graphics_pipeline(job->drawing, dispatch->layout);
+        return;
+    }
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
         .codeSize = job->module.word_count * sizeof(uint32_t),
@@ -129,19 +133,34 @@ static void record_full_barrier(VkCommandBuffer commands)
                          &barrier, 0, NULL, 0, NULL);
 }
 
+static const Object *object_of(const Dispatch *dispatch, const Resource *resource)
+{
+    const Object *object = dispatch->objects;
+    while (object->resource != resource)
+        object++;
+    return object;
+}
+
 static void record(const Dispatch *dispatch, VkCommandBuffer commands)
 {
+    const Drawing *drawing = dispatch->job->drawing;
+    VkPipelineBindPoint point =
+        drawing ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     CHECK_VULKAN(vkBeginCommandBuffer(commands, &begin));
     for (uint32_t i = 0; i < dispatch->object_count; i++)
         record_upload(&dispatch->objects[i], commands);
     record_full_barrier(commands);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->pipeline);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->layout, 0,
+    vkCmdBindPipeline(commands, point, dispatch->pipeline);
+    vkCmdBindDescriptorSets(commands, point, dispatch->layout, 0,
                             dispatch->set_count, dispatch->sets, 0, NULL);
-    vkCmdPushConstants(commands, dispatch->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+    vkCmdPushConstants(commands, dispatch->layout, VK_SHADER_STAGE_ALL, 0,
                        sizeof dispatch->job->push_constants, dispatch->job->push_constants);
-    vkCmdDispatch(commands, 1, 1, 1);
+    if (drawing)
+        record_drawing(object_of(dispatch, drawing->vertices), object_of(dispatch, drawing->target),
+                       commands);
+    else
+        vkCmdDispatch(commands, 1, 1, 1);
     record_full_barrier(commands);
     for (uint32_t i = 0; i < dispatch->object_count; i++)
         record_download(&dispatch->objects[i], commands);

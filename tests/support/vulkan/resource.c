@@ -10,7 +10,7 @@ enum { RUNTIME_ARRAY_LENGTH = 8, IMAGE_SIDE = 4, CUBE_FACES = 6, TEXEL_BUFFER_LE
 typedef struct {
     const uint32_t *definition; /* Of a type, an integer constant or a variable. */
     uint32_t set, binding;
-    bool has_binding, is_buffer_block;
+    bool has_binding, is_buffer_block, is_listed;
 } IdFacts;
 
 typedef struct {
@@ -33,7 +33,7 @@ static const struct {
     {SpvImageFormatR32ui, VK_FORMAT_R32_UINT, 1},
 };
 
-static const IdFacts *gather_facts(Module module)
+static IdFacts *gather_facts(Module module)
 {
     IdFacts *ids = allocate_for_test(id_bound_of(module) * sizeof *ids);
     module_foreach (module, words) {
@@ -193,9 +193,25 @@ static void fill(Resource *resource)
     }
 }
 
-Resource *reflect_resources(Module module)
+/* The entry points of a library may use one binding for resources of different kinds. */
+static void forget_what_is_not_listed(Module module, IdFacts *ids, const char *entry)
 {
-    const IdFacts *ids = gather_facts(module);
+    if (module.words[1] < 0x10400 || count_opcode(module, SpvOpEntryPoint) < 2)
+        return;
+    module_foreach (module, words) {
+        if (opcode_of(words) != SpvOpEntryPoint || strcmp((const char *)&words[3], entry) != 0)
+            continue;
+        for (size_t i = 4 + strlen(entry) / 4; i < length_of(words); i++)
+            ids[words[i]].is_listed = true;
+    }
+    for (uint32_t id = 0; id < id_bound_of(module); id++)
+        ids[id].has_binding &= ids[id].is_listed;
+}
+
+Resource *reflect_resources(Module module, const char *entry)
+{
+    IdFacts *ids = gather_facts(module);
+    forget_what_is_not_listed(module, ids, entry);
     Resource *resources = NULL;
     for (const IdFacts *id = ids; id < ids + id_bound_of(module); id++) {
         if (!id->has_binding || !id->definition)

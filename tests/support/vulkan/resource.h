@@ -29,7 +29,7 @@ typedef struct Resource {
 } Resource;
 
 /* A list with the initial words that run.h describes, apart from those of input and output. */
-Resource *reflect_resources(Module module);
+Resource *reflect_resources(Module module, const char *entry);
 
 static inline bool is_block(const Resource *resource)
 {
