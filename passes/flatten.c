@@ -80,8 +80,6 @@ static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
         return;
     header->edge_count--;
     latch->first = NULL;
-    /* Or the merge block of a selection that joins it would pass for the loop's. */
-    header->loop = header->header ? header->header->loop : NULL;
     if (header->last->op == SpvOpBranch) {
         release_merge(header);
     } else {

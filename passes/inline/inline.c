@@ -133,7 +133,7 @@ static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *cal
 static void drop_definition_marks(IrBlock *entry)
 {
     ir_foreach_inst (entry, inst)
-        if (inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(FunctionDefinition))
+        if (marks_definition(inst))
             ir_remove(inst);
 }
 

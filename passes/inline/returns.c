@@ -67,6 +67,9 @@ static void wrap_in_loop(IrModule *module, IrFunction *function)
     IrBlock *entry = ir_new_block(module, function), *loop = ir_new_block(module, function);
     loop->merge = ir_new_block(module, function);
     loop->continue_target = ir_new_block(module, function);
+    ir_foreach_inst (function->entry, inst)
+        if (marks_definition(inst))
+            ir_move(entry, NULL, inst);
     ir_set_branch(module, entry, loop);
     ir_set_branch(module, loop, function->entry);
     ir_set_branch(module, loop->continue_target, loop);

@@ -33,7 +33,8 @@ static void note_uses(Separator *separator, IrInst *inst)
     else if (block_of(inst))
         block_of(inst)->stamp = separator->unfit;
     ir_foreach_id (inst, i) {
-        IrInst *block = ir_is_chain(inst) || inst->op == IR_DEBUG ? NULL : block_of(ir_arg(inst, i));
+        IrInst *block =
+            ir_is_chain(inst) || inst->op == IR_DEBUG ? NULL : block_of(ir_arg(inst, i));
         if (!block || block->stamp == separator->unfit)
             continue;
         bool is_load = inst->op == SpvOpLoad && inst->type == block && inst->count == 1;
@@ -82,9 +83,9 @@ static void load_members(IrModule *module, IrInst *load)
     builder.folds = 0;
     IrOperand *members = ir_new(module->scratch, IrOperand, load->type->count);
     for (uint32_t i = 0; i < load->type->count; i++)
-        members[i].ref = ir_build_load(
-            &builder,
-            ir_build_chain(&builder, ir_pointer(load), IR_ARGS({ir_uint_constant(module, i)})));
+        members[i].ref =
+            ir_build_load(&builder, ir_build_chain(&builder, ir_pointer(load),
+                                                   IR_ARGS({ir_uint_constant(module, i)})));
     ir_rewrite(module, load, SpvOpCompositeConstruct, load->type->count, members);
 }
 

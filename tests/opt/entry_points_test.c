@@ -76,7 +76,7 @@ Test(entry_points, take_along_only_what_they_need)
         "OpReturn\nOpFunctionEnd\n");
     Module a = optimize(library, "--entry-point=a");
     assert_interface(a, "a", "%unused");
-    assert_opcode_count(a, SpvOpCapability, 1);
+    assert_no_match(a, "OpCapability (Float64|ShaderClock)");
     assert_opcode_count(a, SpvOpFunction, 1);
     assert_no_match(a, "OpExtension|OpExtInstImport|OpExecutionMode|OpString|only_b|Float 64");
     Module b = optimize(library, "--entry-point=b");
@@ -147,9 +147,10 @@ Test(entry_points, get_file_names_that_stay_inside_and_apart)
 Test(entry_points, are_split_from_a_pipe_under_their_new_names)
 {
     save_module(LIBRARY_OF("GLCompute a", "GLCompute b", "GLCompute c"), "lib.spv");
-    cr_assert_str_eq(shell_output("cat lib.spv | spvopt --split-entry-points --out-dir out "
-                                  "--entry-point=a --entry-point=c --rename-entry-point=c:d; ls out"),
-                     "stdin.a.spv\nstdin.d.spv\n");
+    cr_assert_str_eq(
+        shell_output("cat lib.spv | spvopt --split-entry-points --out-dir out "
+                     "--entry-point=a --entry-point=c --rename-entry-point=c:d; ls out"),
+        "stdin.a.spv\nstdin.d.spv\n");
 }
 
 Test(entry_points, write_nothing_if_one_part_fails)

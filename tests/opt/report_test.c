@@ -6,11 +6,11 @@
 static const char *query(Module module, const char *flags, const char *expression)
 {
     save_module(module, "in.spv");
-    return shell_output(format_text(
-        "spvopt --report=json %s in.spv | python3 -c 'import json, sys\n"
-        "r = json.loads(sys.stdin.buffer.read().decode()); e = r[\"entry_points\"][0]\n"
-        "print(json.dumps(%s), end=\"\")' | tr -d '\"'",
-        flags, expression));
+    return shell_output(
+        format_text("spvopt --report=json %s in.spv | python3 -c 'import json, sys\n"
+                    "r = json.loads(sys.stdin.buffer.read().decode()); e = r[\"entry_points\"][0]\n"
+                    "print(json.dumps(%s), end=\"\")' | tr -d '\"'",
+                    flags, expression));
 }
 
 static Module kernel(void)
@@ -40,11 +40,10 @@ Test(report, describes_an_entry_point)
     cr_assert_str_eq(query(module, "", "e[\"descriptors\"]"),
                      "[{name: Out, set: 1, binding: 2, kind: storage-buffer, count: 1}, "
                      "{name: maps, set: 0, binding: 3, kind: combined-image-sampler, count: 4}]");
-    cr_assert_str_eq(
-        query(module, "",
-              "sorted((c[\"id\"], c[\"type\"], c[\"default\"]) "
-              "for c in e[\"specialization_constants\"])"),
-        "[[1, int, -3], [2, float, 0.5], [7, uint, 1]]");
+    cr_assert_str_eq(query(module, "",
+                           "sorted((c[\"id\"], c[\"type\"], c[\"default\"]) "
+                           "for c in e[\"specialization_constants\"])"),
+                     "[[1, int, -3], [2, float, 0.5], [7, uint, 1]]");
     cr_assert_str_eq(query(module, "", "any(e[\"removed\"].values())"), "false");
 }
 
@@ -70,10 +69,10 @@ Test(report, tells_what_was_repaired)
 Test(report, is_one_document_for_all_parts)
 {
     Module raw = load_dxc_module("dxc/interface/library-compute-kernels.raw.spv");
-    const char *answer = query(
-        raw, "-O --entry-point=sum --entry-point=mirror --split-entry-points --out-dir out",
-        "[sorted(p[\"name\"] for p in r[\"entry_points\"]), r[\"removed_entry_points\"], "
-        "r[\"size_after\"]]");
+    const char *answer =
+        query(raw, "-O --entry-point=sum --entry-point=mirror --split-entry-points --out-dir out",
+              "[sorted(p[\"name\"] for p in r[\"entry_points\"]), r[\"removed_entry_points\"], "
+              "r[\"size_after\"]]");
     cr_assert_str_eq(answer, format_text("[[mirror, sum], [{name: weightedMean, stage: compute}], "
                                          "%s]",
                                          shell_output("cat out/* | wc -c | tr -d '\\n'")));
@@ -81,7 +80,8 @@ Test(report, is_one_document_for_all_parts)
 
 Test(report, stays_valid_whatever_a_name_holds)
 {
-    const char *flag = "$'--rename-entry-point=main:q\"\\\\\\n\\x01\\xff\\xc3\\xa9\\xed\\xa0\\x80\\xc3'";
+    const char *flag =
+        "$'--rename-entry-point=main:q\"\\\\\\n\\x01\\xff\\xc3\\xa9\\xed\\xa0\\x80\\xc3'";
     cr_assert_str_eq(query(kernel(), flag, "[ord(c) for c in e[\"name\"]]"),
                      "[113, 34, 92, 10, 1, 65533, 233, 65533, 65533, 65533, 65533]");
 }

@@ -38,11 +38,10 @@ static Module strip_with_spirv_opt(const char *path)
 static const char *hlsl_varyings(Module module, const char *direction)
 {
     save_module(module, "varyings.spv");
-    return shell_output(
-        format_text("spirv-cross --hlsl --shader-model 50 varyings.spv | "
-                    "sed -n '/^struct SPIRV_Cross_%s/,/^}/p' | grep ': TEXCOORD' | "
-                    "sed -E 's/ (in|out)_var_/ /'",
-                    direction));
+    return shell_output(format_text("spirv-cross --hlsl --shader-model 50 varyings.spv | "
+                                    "sed -n '/^struct SPIRV_Cross_%s/,/^}/p' | grep ': TEXCOORD' | "
+                                    "sed -E 's/ (in|out)_var_/ /'",
+                                    direction));
 }
 
 static Module pixel_stage_of(const char *vertex_path)
@@ -84,10 +83,11 @@ Test(stage_pairs, remove_the_code_and_resources_behind_an_output)
 
 static Module stage(const char *kind, const char *source)
 {
-    return compile_glsl("vulkan1.2", kind,
-                        format_text("#version 460\n"
-                                    "#extension GL_EXT_shader_explicit_arithmetic_types : enable\n%s",
-                                    source));
+    return compile_glsl(
+        "vulkan1.2", kind,
+        format_text("#version 460\n"
+                    "#extension GL_EXT_shader_explicit_arithmetic_types : enable\n%s",
+                    source));
 }
 
 static Module fragment_showing(const char *declarations, const char *colour)
@@ -106,8 +106,8 @@ static Module vertex_writing(const char *declarations, const char *statements)
 
 Test(stage_pairs, the_picture_shows_a_wrong_varying)
 {
-    Module vertex = vertex_writing("layout(location = 0) out vec4 a; layout(location = 1) out vec4 b;",
-                                   "a = p; b = p.wzyx;");
+    Module vertex = vertex_writing(
+        "layout(location = 0) out vec4 a; layout(location = 1) out vec4 b;", "a = p; b = p.wzyx;");
     cr_assert_not(
         is_same_picture(draw(vertex, fragment_showing("layout(location = 0) in vec4 a;", "a")),
                         draw(vertex, fragment_showing("layout(location = 1) in vec4 b;", "b"))));
@@ -165,8 +165,7 @@ Test(stage_pairs, keep_captured_outputs_and_those_read_back)
                                    "layout(location = 3) out vec4 unread;",
                                    "captured = p; reread = p; unread.x = 1; shown = reread;");
     Module fragment = fragment_showing("layout(location = 0) in vec4 shown;", "shown");
-    assert_interface(fit(vertex, "-O", "next", fragment), "main",
-                     "%_ %captured %p %reread %shown");
+    assert_interface(fit(vertex, "-O", "next", fragment), "main", "%_ %captured %p %reread %shown");
 }
 
 Test(stage_pairs, work_through_tessellation_and_geometry)
@@ -174,18 +173,20 @@ Test(stage_pairs, work_through_tessellation_and_geometry)
     const Module stages[] = {
         vertex_writing("layout(location = 0) out mat2 lost; layout(location = 2) out vec4 kept;",
                        "lost = mat2(p); kept = p;"),
-        stage("tesc", "layout(vertices = 3) out; layout(location = 2) in vec4 source[];\n"
-                      "layout(location = 0) out vec2 lost[]; layout(location = 1) out vec4 kept[];\n"
-                      "layout(location = 2) patch out float lost_patch[2];\n"
-                      "layout(location = 4) patch out float scale;\n"
-                      "void main() { lost[gl_InvocationID] = vec2(1); lost_patch[1] = 2;\n"
-                      "  kept[gl_InvocationID] = source[gl_InvocationID]; scale = 0.75;\n"
-                      "  gl_TessLevelOuter = float[](2, 2, 2, 2); gl_TessLevelInner[0] = 2; }"),
-        stage("tese", "layout(triangles) in; layout(location = 1) in vec4 source[];\n"
-                      "layout(location = 4) patch in float scale;\n"
-                      "layout(location = 0) out ivec2 lost; layout(location = 1) out vec4 kept;\n"
-                      "void main() { lost = ivec2(1);\n"
-                      "  kept = scale * (mat3x4(source[0], source[1], source[2]) * gl_TessCoord); }"),
+        stage("tesc",
+              "layout(vertices = 3) out; layout(location = 2) in vec4 source[];\n"
+              "layout(location = 0) out vec2 lost[]; layout(location = 1) out vec4 kept[];\n"
+              "layout(location = 2) patch out float lost_patch[2];\n"
+              "layout(location = 4) patch out float scale;\n"
+              "void main() { lost[gl_InvocationID] = vec2(1); lost_patch[1] = 2;\n"
+              "  kept[gl_InvocationID] = source[gl_InvocationID]; scale = 0.75;\n"
+              "  gl_TessLevelOuter = float[](2, 2, 2, 2); gl_TessLevelInner[0] = 2; }"),
+        stage("tese",
+              "layout(triangles) in; layout(location = 1) in vec4 source[];\n"
+              "layout(location = 4) patch in float scale;\n"
+              "layout(location = 0) out ivec2 lost; layout(location = 1) out vec4 kept;\n"
+              "void main() { lost = ivec2(1);\n"
+              "  kept = scale * (mat3x4(source[0], source[1], source[2]) * gl_TessCoord); }"),
         stage("geom", "layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;\n"
                       "layout(location = 1) in vec4 source[];\n"
                       "layout(location = 0) out float lost; layout(location = 1) out vec4 kept;\n"
@@ -214,7 +215,7 @@ Test(stage_pairs, handle_the_vertices_and_primitives_of_a_mesh)
 {
     skip_without_current_packages();
     Module mesh = stage("mesh", "#extension GL_EXT_mesh_shader : enable\n"
-"layout(triangles, max_vertices = 3, max_primitives = 1) out;\n"
+                                "layout(triangles, max_vertices = 3, max_primitives = 1) out;\n"
                                 "layout(location = 0) out vec2 lost[];\n"
                                 "layout(location = 1) perprimitiveEXT out uint face[];\n"
                                 "layout(location = 2) out vec4 kept[];\n"
@@ -241,9 +242,10 @@ Test(stage_pairs, name_both_sides_of_a_mismatch)
                            "another type than output normal (vec3 at location 1) of vertex";
     assert_contains(error_of_fit(mistyped, "previous", vertex), expected);
     assert_contains(error_of_fit(vertex, "next", mistyped), expected);
-    const char *error =
-        error_of_fit(vertex, "next", fragment_showing("layout(location = 2) in vec4 tint;", "tint"));
-    assert_contains(error, "tint (vec4 at location 2) of fragment entry point \"main\" has no match");
+    const char *error = error_of_fit(
+        vertex, "next", fragment_showing("layout(location = 2) in vec4 tint;", "tint"));
+    assert_contains(error,
+                    "tint (vec4 at location 2) of fragment entry point \"main\" has no match");
     assert_contains(error, "normal (vec3 at location 1)");
 }
 
@@ -251,7 +253,8 @@ Test(stage_pairs, refuse_modules_that_are_no_neighbours)
 {
     Module vertex = vertex_writing("", "");
     assert_contains(error_of_fit(vertex, "previous", fragment_showing("", "1")), "main:vertex");
-    assert_contains(shell("seq 9 >text; spvopt --next-stage=text in.spv -o o").err, "text: this is");
+    assert_contains(shell("seq 9 >text; spvopt --next-stage=text in.spv -o o").err,
+                    "text: this is");
     assert_contains(shell("spvopt --next-stage=absent in.spv -o o").err, "cannot read absent");
     assert_contains(shell("spvopt --next-stage in.spv -o o").err, "needs a path");
     Module library = load_dxc_module("dxc/interface/library-mixed-stages.raw.spv");

@@ -1,7 +1,8 @@
 /* Draws 21 triangles with vertex, tessellation, geometry and fragment stages on lavapipe.
  *
  * Each of 16 vertex attributes is four floats. They and all descriptors hold repeatable random
- * floats between -1 and 1, except that uniform buffers hold 4x4 matrices close to the identity. The colour output at location 0 makes the picture. */
+ * floats between -1 and 1, except that uniform buffers hold 4x4 matrices close to the identity. The
+ * colour output at location 0 makes the picture. */
 #ifndef TESTS_SUPPORT_DRAW_H
 #define TESTS_SUPPORT_DRAW_H
 

@@ -44,8 +44,9 @@ const char *scratch_path(const char *name)
 
 ShellResult shell(const char *command)
 {
-    char *script = format_text("cd '%s'; exec </dev/null >../out 2>../err; PATH='%s':'%s':$PATH\n%s",
-                               scratch_path(""), dirname(format_text("%s", TEST_CLI)), dirname(format_text("%s", TEST_GLSLANG)), command);
+    char *script = format_text(
+        "cd '%s'; exec </dev/null >../out 2>../err; PATH='%s':'%s':$PATH\n%s", scratch_path(""),
+        dirname(format_text("%s", TEST_CLI)), dirname(format_text("%s", TEST_GLSLANG)), command);
     char *arguments[] = {"bash", "-o", "pipefail", "-c", script, NULL};
     pid_t child;
     int status;

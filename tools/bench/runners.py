@@ -52,7 +52,7 @@ class Tool:
     def time_whole_process(self, module: Path) -> float | Failure:
         """Returns the user and system seconds of the tool's own program."""
         with tempfile.TemporaryDirectory() as folder:
-            start = _cpu_seconds_of_children()
+            start = cpu_seconds_of_children()
             try:
                 process = subprocess.run(
                     [self.program, *self.flags, module, "-o", Path(folder, "out.spv")],
@@ -63,7 +63,7 @@ class Tool:
                 )
             except subprocess.TimeoutExpired:
                 return _TIMED_OUT
-            seconds = _cpu_seconds_of_children() - start
+            seconds = cpu_seconds_of_children() - start
         return _failure_of(process) if process.returncode else seconds
 
     def _run_worker(
@@ -103,6 +103,6 @@ def _failure_of(process: subprocess.CompletedProcess[str]) -> Failure:
     return Failure(first_line or f"exit status {process.returncode}")
 
 
-def _cpu_seconds_of_children() -> float:
+def cpu_seconds_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime

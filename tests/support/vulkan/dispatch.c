@@ -42,8 +42,8 @@ static void create_set_layout(Dispatch *dispatch, uint32_t set)
     for (const Resource *resource = dispatch->job->resources; resource; resource = resource->next) {
         if (resource->set == set)
             bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
-                resource->binding, resource->type, resource->descriptor_count,
-                VK_SHADER_STAGE_ALL, NULL};
+                resource->binding, resource->type, resource->descriptor_count, VK_SHADER_STAGE_ALL,
+                NULL};
     }
     CHECK_VULKAN(
         vkCreateDescriptorSetLayout(dispatch->device, &info, NULL, &dispatch->set_layouts[set]));
@@ -152,8 +152,8 @@ static void record(const Dispatch *dispatch, VkCommandBuffer commands)
         record_upload(&dispatch->objects[i], commands);
     record_full_barrier(commands);
     vkCmdBindPipeline(commands, point, dispatch->pipeline);
-    vkCmdBindDescriptorSets(commands, point, dispatch->layout, 0,
-                            dispatch->set_count, dispatch->sets, 0, NULL);
+    vkCmdBindDescriptorSets(commands, point, dispatch->layout, 0, dispatch->set_count,
+                            dispatch->sets, 0, NULL);
     vkCmdPushConstants(commands, dispatch->layout, VK_SHADER_STAGE_ALL, 0,
                        sizeof dispatch->job->push_constants, dispatch->job->push_constants);
     if (drawing)

@@ -84,7 +84,8 @@ VkPipeline create_graphics_pipeline(const Drawing *drawing, VkPipelineLayout lay
     VkPipelineViewportStateCreateInfo viewport = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
         .viewportCount = 1,
-        .pViewports = &(VkViewport){0, 0, (float)area.extent.width, (float)area.extent.height, 0, 1},
+        .pViewports =
+            &(VkViewport){0, 0, (float)area.extent.width, (float)area.extent.height, 0, 1},
         .scissorCount = 1,
         .pScissors = &area,
     };
