@@ -200,7 +200,7 @@ static inline IrInst *ir_phi_value(const IrInst *phi, unsigned index)
 
 static inline IrInst *ir_phi_edge(const IrInst *phi, unsigned index)
 {
-    return phi->args[2 * index + 1].ref;
+    return ir_arg(phi, 2 * index + 1);
 }
 
 /* The targets of a terminator are the operands from first to end, a step apart. */

@@ -9,9 +9,9 @@
 #include "passes/legalize/legalize.h"
 
 enum {
-    MAX_TRIPS = 1024,
+    MAX_TRIPS = 65536,
     MAX_SHORT_TRIPS = 16, /* Without a hint. */
-    MAX_UNROLLED_SIZE = 200000,
+    MAX_UNROLLED_SIZE = 1000000,
     MAX_MERGE_EDGES = 16000,
     MAX_EXIT_TESTS = 8,
     MAX_EXPRESSION_DEPTH = 16,
@@ -120,6 +120,14 @@ static bool has_simple_shape(const IrBlock *header)
            (header->last->op == SpvOpBranch || ir_branches_to(header->last, header->merge));
 }
 
+/* Its only way out is then the test that was run, so only the last copy can leave. */
+static bool has_one_test(const IrBlock *header)
+{
+    const IrBlock *merge = header->merge;
+    return merge->edge_count == 1 && merge->edges[0]->op == SpvOpBranchConditional &&
+           (merge->edges[0]->block == header || !merge->edges[0]->block->merge);
+}
+
 typedef struct {
     uint64_t size, remaining; /* Of one iteration: as it is, and once its counters are known. */
     bool has_inner_loop, sizes_inner_loop, indexes_array, has_variable_offset;
@@ -196,7 +204,7 @@ static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal
         return 0;
     Body body = measure_body(module, header, stamp);
     if (body.size * copies > MAX_UNROLLED_SIZE || module->next_id > MODULE_ID_LIMIT ||
-        (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES)
+        (!has_one_test(header) && (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES))
         return 0;
     if (is_forced)
         return body.has_variable_offset ? copies : 0;
@@ -261,8 +269,9 @@ static void unroll(IrModule *module, const Loop *loop)
 {
     IrBlock *header = loop->header, *merge = header->merge, *first = NULL, *previous = NULL;
     IrFunction *function = header->function;
+    bool exits_once = has_one_test(header);
     ir_foreach_phi (merge, phi) {
-        ir_resize(module, phi, 2 * merge->edge_count * (loop->copies + 1));
+        ir_resize(module, phi, 2 * merge->edge_count * (exits_once ? 2 : loop->copies + 1));
         phi->count = 2 * merge->edge_count;
     }
     IrInst **values = ir_new(module->scratch, IrInst *, phi_count(header)), *back_edge = NULL;
@@ -276,7 +285,13 @@ static void unroll(IrModule *module, const Loop *loop)
                         merge->order - header->order, stamp);
         IrBlock *start = ir_mapped_block(header, stamp);
         ir_dissolve(start);
-        add_exits(merge, stamp);
+        if (exits_once && copy + 1 < loop->copies) {
+            const IrInst *test = ir_mapped(merge->edges[0], stamp);
+            ir_set_branch(module, test->block,
+                          ir_target(test, ir_target(test, 1) == merge ? 2 : 1));
+        } else {
+            add_exits(merge, stamp);
+        }
         if (back_edge)
             ir_retarget(back_edge, previous, start);
         else

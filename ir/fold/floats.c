@@ -92,6 +92,10 @@ static IrInst *fold_product(const IrBuilder *builder, IrInst *inst, IrInst *a, I
         return fold_scaling(builder, inst, a, b);
     if (ir_is_constant(a))
         return fold_scaling(builder, inst, b, a);
+    if (is_free(builder, a, SpvOpFDiv) && ir_arg(a, 1) == b)
+        return ir_arg(a, 0);
+    if (is_free(builder, b, SpvOpFDiv) && ir_arg(b, 1) == a)
+        return ir_arg(b, 0);
     if (a->op == SpvOpFNegate && b->op == SpvOpFNegate)
         return become_binary(builder, inst, SpvOpFMul, ir_arg(a, 0), ir_arg(b, 0));
     return NULL;
@@ -104,6 +108,8 @@ static IrInst *fold_quotient(const IrBuilder *builder, IrInst *inst, IrInst *a, 
     int exponent;
     if (is_number(a, 0))
         return a;
+    if (is_free(builder, a, SpvOpFMul) && (ir_arg(a, 0) == b || ir_arg(a, 1) == b))
+        return ir_arg(a, ir_arg(a, 0) == b);
     if (a->op == SpvOpFNegate && b->op == SpvOpFNegate)
         return become_binary(builder, inst, SpvOpFDiv, ir_arg(a, 0), ir_arg(b, 0));
     if (!ir_is_constant(b))

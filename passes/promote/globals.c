@@ -70,12 +70,12 @@ static void record_uses(Globals *globals, IrInst *inst, bool runs_once)
     }
 }
 
-static bool runs_once(const IrModule *module, const IrFunction *function)
+/* Takes the entry points out of the use counts: a function with none left runs once. */
+static void discount_entry_points(const IrModule *module)
 {
-    uint32_t entry_points = 0;
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
-        entry_points += entry->op == SpvOpEntryPoint && ir_entry_function(entry) == function;
-    return entry_points == function->use_count;
+        if (entry->op == SpvOpEntryPoint)
+            ir_entry_function(entry)->use_count--;
 }
 
 static void localize(Globals *globals, Use use)
@@ -100,10 +100,13 @@ void pass_localize_globals(IrModule *module)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Globals globals = {.module = module, .stamp = ir_new_stamp(module)};
-    IrFunctionVector functions =
-        start_usages(&globals) ? ir_call_order(module) : (IrFunctionVector){0};
+    IrFunctionVector functions = {0};
+    if (start_usages(&globals)) {
+        functions = ir_call_order(module);
+        discount_entry_points(module);
+    }
     ir_foreach (functions, function) {
-        bool is_entry = function->is_root && runs_once(module, function);
+        bool is_entry = !function->use_count;
         ir_foreach_inst (&function->variables, variable)
             record_uses(&globals, variable, false);
         ir_foreach_in_function (function, inst)

@@ -7,7 +7,7 @@
 #include "ir/memory.h"
 #include "passes/promote/promote.h"
 
-enum { ALWAYS_SPLIT = 32, MAX_MEMBERS = 16383, COPIES_PER_ACCESS = 8 };
+enum { ALWAYS_SPLIT = 32, MAX_MEMBERS = 65000, COPIES_PER_ACCESS = 8 };
 
 typedef struct Part Part;
 struct Part {
@@ -26,6 +26,7 @@ typedef struct {
     uint32_t stamp; /* On variables and their access chains; `data` is the variable's Part. */
     IrInstVector accesses, chains;
     uint32_t max_members;
+    uint64_t parts;   /* So far. */
     IrInst *original; /* The variable being rewritten. */
 } Splitter;
 
@@ -35,10 +36,19 @@ static bool can_split(const IrInst *type)
     return count && count <= MAX_MEMBERS && !ir_is_vector(type);
 }
 
+/* Many long arrays with a few accesses each must not cost more memory than the module does. */
+static bool can_afford(const Splitter *splitter, const Part *part)
+{
+    return part->members || (can_split(part->type) &&
+                             (ir_member_count(part->type) <= ALWAYS_SPLIT ||
+                              splitter->parts < (uint64_t)MAX_MEMBERS + splitter->module->next_id));
+}
+
 static Part *members_of(Splitter *splitter, Part *part)
 {
     if (!part->members) {
         uint32_t count = ir_member_count(part->type);
+        splitter->parts += count;
         part->members = ir_new(splitter->module->scratch, Part, count);
         for (uint32_t i = 0; i < count; i++)
             part->members[i].type = ir_member_type(part->type, i);
@@ -62,7 +72,7 @@ static void record_access(Splitter *splitter, const IrInst *pointer, bool is_sto
         return;
     }
     for (uint32_t member; depth < path.count && !ir_is_vector(part->type); depth++) {
-        if (!can_split(part->type) ||
+        if (!can_afford(splitter, part) ||
             !is_member_index(part->type, path.indices[depth].ref, &member)) {
             pins = true;
             break;
@@ -114,7 +124,7 @@ static void decide(Splitter *splitter, Part *part, uint64_t loads, uint64_t stor
     stores += part->stores;
     part->is_read = loads || part->inner_loads;
     uint32_t count = ir_member_count(part->type);
-    if (part->is_indexed || !can_split(part->type) || depth == MAX_ACCESS_DEPTH ||
+    if (part->is_indexed || !can_afford(splitter, part) || depth == MAX_ACCESS_DEPTH ||
         count > splitter->max_members)
         return;
     bool changes = part->inner_stores || (stores > 1 && ir_is_aggregate(part->type));
