@@ -16,7 +16,7 @@ static bool reads_uniform_memory(const IrInst *load)
     return built_in == SpvBuiltInNumWorkgroups || built_in == SpvBuiltInWorkgroupId;
 }
 
-static bool joins_divergent_paths(IrUniformity uniformity, const IrBlock *block)
+bool ir_joins_divergent_paths(IrUniformity uniformity, const IrBlock *block)
 {
     const IrBlock *owner = block->merge_of ? block->merge_of : block->continue_of;
     if (block->continue_target && uniformity.diverges[block->label.id])
@@ -39,7 +39,7 @@ static bool diverges(IrUniformity uniformity, const IrInst *inst)
 {
     unsigned effects = ir_effects(inst), end = inst->count, step = 1;
     if (inst->op == SpvOpPhi) {
-        if (joins_divergent_paths(uniformity, inst->block))
+        if (ir_joins_divergent_paths(uniformity, inst->block))
             return true;
         step = 2;
     } else if (effects & IR_TERMINATOR) {

@@ -13,6 +13,9 @@ typedef struct {
 /* The function's control flow must be current. */
 IrUniformity ir_find_uniformity(IrModule *module, const IrFunction *function);
 
+/* Whether invocations may reach the block by different edges, or in different iterations. */
+bool ir_joins_divergent_paths(IrUniformity uniformity, const IrBlock *block);
+
 static inline bool ir_may_diverge(IrUniformity uniformity, const IrInst *value)
 {
     if (ir_is_global(value))

@@ -5,12 +5,6 @@
 
 enum { MAX_INTERPOLANT_DEPTH = 8 };
 
-static bool is_local(const IrInst *pointer)
-{
-    return ir_storage(pointer) == SpvStorageClassFunction ||
-           ir_storage(pointer) == SpvStorageClassPrivate;
-}
-
 static void expose(IrModule *module, IrInst *inst)
 {
     IrBuilder builder = ir_builder_before(module, inst);
@@ -18,12 +12,12 @@ static void expose(IrModule *module, IrInst *inst)
     if (first->type->op != SpvOpTypePointer)
         return;
     if (inst->op != SpvOpCopyMemory) {
-        if (is_local(first))
+        if (is_local_pointer(first))
             inst->args[0].ref = ir_build_load(&builder, first);
         return;
     }
     IrInst *source = ir_arg(inst, 1);
-    if (inst->count == 2 && (is_local(first) || is_local(source)) &&
+    if (inst->count == 2 && (is_local_pointer(first) || is_local_pointer(source)) &&
         ir_pointee(first->type) == ir_pointee(source->type))
         ir_rewrite(module, inst, SpvOpStore, IR_ARGS({first}, {ir_build_load(&builder, source)}));
 }

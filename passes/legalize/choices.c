@@ -1,124 +1,48 @@
 /* Replaces each choice among resources by a pick.
  *
- * Choices that feed one another form a group, and its other inputs are its candidates. The group
- * is mirrored by integer phis and selects that carry the number of the candidate, and once more
- * for each run-time index of a candidate. Loops need nothing special. */
+ * A group is mirrored by integer phis and selects that carry the number of the candidate, and by
+ * more that carry its run-time indices. Loops need nothing special. */
 #include "ir/cfg.h"
 #include "ir/edges.h"
 #include "ir/memory.h"
-#include "passes/legalize/legalize.h"
+#include "passes/legalize/groups.h"
 
-enum { MAX_DERIVATION_DEPTH = 32, MAX_CANDIDATES = 16000 };
+enum { MAX_CANDIDATES = 16000 };
 
-typedef struct Choice Choice;
-typedef IR_VECTOR(Choice *) Choices;
+/* Where a candidate enters its group. */
+typedef struct {
+    const Choice *choice;
+    unsigned operand;
+} Input;
 
-struct Choice {
-    IrInst *inst;
-    Choice *leader;       /* Of its group, by union and find. */
-    Choices members;      /* If it is the leader. */
-    uint64_t *candidates; /* The set of those that can reach it. */
-    IrInst *tag, *mirror, *pick;
-    bool is_used;    /* By something other than a choice. */
-    bool is_carried; /* It may hold a candidate from an earlier iteration of a loop. */
-};
+typedef struct {
+    IrInst *shape;
+    uint32_t number;
+    IR_VECTOR(Input) inputs;
+} Candidate;
+
+/* A phi or select for each member of the group. Only one candidate is chosen at a time, so they
+ * all share a mirror; otherwise code would grow with members times candidates. */
+typedef struct {
+    IrInst *type, **insts;
+    const Candidate *last_user;
+} Mirror;
 
 typedef struct {
     IrModule *module;
     IrFunction *function;
-    uint32_t stamp; /* On choices; `data` is the Choice. */
-    Choices all;
+    Groups groups;
+    IrUniformity uniformity; /* Found when a loop first carries a choice. */
     /* The group at hand. */
     Choices members, used;
     IrValueTable shapes;
-    IrInstVector candidates; /* Shapes. */
-    IrUniformity uniformity;
+    IR_VECTOR(Candidate *) candidates;
+    IR_VECTOR(Mirror *) mirrors;
 } Chooser;
-
-static Choice *choice_of(const Chooser *chooser, const IrInst *value)
-{
-    return value->stamp == chooser->stamp ? value->data : NULL;
-}
-
-#define foreach_input(choice, index)                                                               \
-    for (unsigned index = (choice)->inst->op != SpvOpPhi; index < (choice)->inst->count;           \
-         index += 1 + ((choice)->inst->op == SpvOpPhi))
-
-static Choice *leader_of(Choice *choice)
-{
-    while (choice->leader != choice)
-        choice = choice->leader = choice->leader->leader;
-    return choice;
-}
-
-static void find_groups(Chooser *chooser)
-{
-    IrArena *scratch = chooser->module->scratch;
-    ir_foreach_in_function (chooser->function, inst) {
-        if ((inst->op != SpvOpPhi && inst->op != SpvOpSelect) || !(inst->type->flags & IR_OPAQUE) ||
-            ir_is_aggregate(inst->type))
-            continue;
-        Choice *choice = ir_new(scratch, Choice, 1);
-        *choice = (Choice){.inst = inst, .leader = choice};
-        inst->stamp = chooser->stamp;
-        inst->data = choice;
-        ir_push(scratch, chooser->all, choice);
-    }
-    ir_foreach_in_function (chooser->function, inst) {
-        Choice *user = choice_of(chooser, inst);
-        ir_foreach_id (inst, i) {
-            Choice *input = choice_of(chooser, ir_arg(inst, i));
-            if (input && user)
-                leader_of(input)->leader = leader_of(user);
-            else if (input)
-                input->is_used = true;
-        }
-    }
-    ir_foreach (chooser->all, choice)
-        ir_push(scratch, leader_of(choice)->members, choice);
-}
-
-static bool is_absent(const IrInst *input)
-{
-    return input->op == SpvOpUndef || input->op == SpvOpConstantNull;
-}
 
 static bool is_everywhere(const IrInst *value)
 {
     return ir_is_global(value) || value->op == SpvOpVariable || value->op == SpvOpFunctionParameter;
-}
-
-static const IrInst *origin_of(const IrInst *value)
-{
-    for (unsigned i = 0; i < MAX_DERIVATION_DEPTH && is_derived(value) && value->op != IR_PICK &&
-                         value->op != SpvOpConvertUToAccelerationStructureKHR;
-         i++)
-        value = ir_arg(value, 0);
-    return value;
-}
-
-/* Variable pointers may stay, but not those to whole buffers: they need more than they seem to. */
-static bool group_is_legal(const Chooser *chooser)
-{
-    const IrInst *first = chooser->members.items[0]->inst;
-    if (!may_vary(chooser->module, first))
-        return false;
-    bool is_whole_buffer = false, has_pick = false;
-    ir_foreach (chooser->members, choice) {
-        foreach_input(choice, i)
-        {
-            const IrInst *input = ir_arg(choice->inst, i), *origin = origin_of(input);
-            if (choice_of(chooser, input) || input->op == SpvOpUndef)
-                continue;
-            if (origin->op != SpvOpVariable && origin->op != IR_PICK && !choice_of(chooser, origin))
-                return true;
-            has_pick |= origin->op == IR_PICK;
-            is_whole_buffer |= ir_storage(input) == SpvStorageClassStorageBuffer &&
-                               (input->op == SpvOpVariable ||
-                                (input->count == 2 && is_descriptor_index(input, 1)));
-        }
-    }
-    return !is_whole_buffer && !has_pick;
 }
 
 /* Equal derivations from the same values share one shape, which is a copy in no block. */
@@ -138,44 +62,50 @@ static IrInst *shape_of(Chooser *chooser, IrInst *value, unsigned depth)
     return *slot;
 }
 
-static uint32_t candidate_number(Chooser *chooser, IrInst *input)
+static Candidate *candidate_of(Chooser *chooser, IrInst *input)
 {
+    IrArena *scratch = chooser->module->scratch;
     IrInst key = {.op = SpvOpNop, .count = 1, .args = &(IrOperand){shape_of(chooser, input, 0)}};
     IrInst **slot = ir_values_slot(&chooser->shapes, &key);
     if (!*slot) {
+        Candidate *candidate = ir_new(scratch, Candidate, 1);
+        *candidate = (Candidate){.shape = key.args[0].ref, .number = chooser->candidates.count};
+        ir_push(scratch, chooser->candidates, candidate);
         *slot = ir_make_inst(chooser->module, SpvOpNop, NULL, 1, key.args);
-        (*slot)->number = chooser->candidates.count;
-        ir_push(chooser->module->scratch, chooser->candidates, key.args[0].ref);
+        (*slot)->data = candidate;
     }
-    return (*slot)->number;
+    return (*slot)->data;
 }
 
-static bool has_candidate(const Choice *choice, uint32_t number)
+static void find_candidates(Chooser *chooser)
 {
-    return choice->candidates[number / 64] >> number % 64 & 1;
-}
-
-static void number_candidates(Chooser *chooser)
-{
+    IrModule *module = chooser->module;
     ir_foreach (chooser->members, choice) {
-        foreach_input(choice, i)
-        {
+        foreach_input (choice, i) {
             IrInst *input = ir_arg(choice->inst, i);
-            if (choice_of(chooser, input) || is_absent(input))
+            if (choice_of(&chooser->groups, input) || is_absent(input))
                 continue;
             if (!is_derived(input) && !is_everywhere(input))
-                fail_to_repair(chooser->module, choice->inst,
+                fail_to_repair(module, choice->inst,
                                "it is chosen at run time, and one candidate has no known source");
-            if (candidate_number(chooser, input) >= MAX_CANDIDATES)
-                fail_to_repair(chooser->module, choice->inst, "it has over 16,000 candidates");
+            Candidate *candidate = candidate_of(chooser, input);
+            if (candidate->number >= MAX_CANDIDATES)
+                fail_to_repair(module, choice->inst, "it has over 16,000 candidates");
+            ir_push(module->scratch, candidate->inputs, (Input){choice, i});
         }
     }
 }
 
-static bool flow_into(Chooser *chooser, Choice *choice, const Choice *input)
+static bool reaches(const Candidate *candidate, const Choice *choice)
 {
-    bool changed = input->is_carried && !choice->is_carried;
+    return choice->candidates[candidate->number / 64] >> candidate->number % 64 & 1;
+}
+
+static bool flow_into(const Chooser *chooser, Choice *choice, const Choice *input)
+{
+    bool changed = input->is_carried > choice->is_carried || input->diverges > choice->diverges;
     choice->is_carried |= input->is_carried;
+    choice->diverges |= input->diverges;
     for (uint32_t word = 0; word <= chooser->candidates.count / 64; word++) {
         changed |= (input->candidates[word] & ~choice->candidates[word]) != 0;
         choice->candidates[word] |= input->candidates[word];
@@ -183,140 +113,174 @@ static bool flow_into(Chooser *chooser, Choice *choice, const Choice *input)
     return changed;
 }
 
-static void spread_candidates(Chooser *chooser)
+static void describe_members(Chooser *chooser)
 {
+    uint32_t index = 0;
     ir_foreach (chooser->members, choice) {
         const IrBlock *block = choice->inst->block;
+        choice->index = index++;
         choice->candidates =
             ir_new(chooser->module->scratch, uint64_t, chooser->candidates.count / 64 + 1);
         choice->is_carried =
             choice->inst->op == SpvOpPhi &&
             (block->continue_target || (block->merge_of && block->merge_of->continue_target));
-        foreach_input(choice, i)
-        {
-            IrInst *input = ir_arg(choice->inst, i);
-            if (!choice_of(chooser, input) && !is_absent(input)) {
-                uint32_t number = candidate_number(chooser, input);
-                choice->candidates[number / 64] |= (uint64_t)1 << number % 64;
-            }
-        }
+        if (choice->is_carried && !chooser->uniformity.count)
+            chooser->uniformity = ir_find_uniformity(chooser->module, chooser->function);
+    }
+    if (!chooser->uniformity.count)
+        return;
+    ir_foreach (chooser->members, choice)
+        choice->diverges = choice->inst->op == SpvOpPhi
+                               ? ir_joins_divergent_paths(chooser->uniformity, choice->inst->block)
+                               : ir_may_diverge(chooser->uniformity, ir_condition(choice->inst));
+}
+
+static void spread_candidates(Chooser *chooser)
+{
+    ir_foreach (chooser->candidates, candidate) {
+        uint32_t number = candidate->number;
+        ir_foreach (candidate->inputs, input)
+            input.choice->candidates[number / 64] |= (uint64_t)1 << number % 64;
     }
     for (bool changed = true; changed;) {
         changed = false;
-        ir_foreach (chooser->members, choice)
-            foreach_input(choice, i) if (choice_of(chooser, ir_arg(choice->inst, i))) changed |=
-                flow_into(chooser, choice, choice_of(chooser, ir_arg(choice->inst, i)));
+        ir_foreach (chooser->members, choice) {
+            foreach_input (choice, i) {
+                const Choice *input = choice_of(&chooser->groups, ir_arg(choice->inst, i));
+                changed |= input && flow_into(chooser, choice, input);
+            }
+        }
     }
 }
 
-/* Sets each member's `mirror` to a choice that yields `value` for the given candidate, or the
- * number of the candidate if `value` is NULL. */
-static void mirror_group(Chooser *chooser, uint32_t candidate, IrInst *value)
+/* It yields an undefined value for each candidate, until `carry` gives one. */
+static Mirror *new_mirror(const Chooser *chooser, IrInst *type)
 {
     IrModule *module = chooser->module;
-    IrInst *type = value ? value->type : ir_uint_type(module), *undefined = ir_undef(module, type);
+    Mirror *mirror = ir_new(module->scratch, Mirror, 1);
+    *mirror = (Mirror){type, ir_new(module->scratch, IrInst *, chooser->members.count), NULL};
     ir_foreach (chooser->members, choice) {
-        choice->mirror = undefined;
-        if (value && !has_candidate(choice, candidate))
-            continue;
-        choice->mirror =
-            ir_make_inst(module, choice->inst->op, type, choice->inst->count, choice->inst->args);
-        choice->mirror->location = choice->inst->location;
-        choice->mirror->flags = value ? value->flags & IR_NON_UNIFORM : 0;
-        ir_insert(choice->inst->block, choice->inst, choice->mirror);
+        IrInst *inst = choice->inst;
+        IrInst *copy = ir_make_inst(module, inst->op, type, inst->count, inst->args);
+        copy->location = inst->location;
+        ir_insert(inst->block, inst, copy);
+        mirror->insts[choice->index] = copy;
     }
     ir_foreach (chooser->members, choice) {
-        if (choice->mirror == undefined)
-            continue;
-        foreach_input(choice, i)
-        {
-            IrInst *input = ir_arg(choice->inst, i), *result = undefined;
-            if (choice_of(chooser, input))
-                result = choice_of(chooser, input)->mirror;
-            else if (!is_absent(input) && !value)
-                result = ir_uint_constant(module, candidate_number(chooser, input));
-            else if (!is_absent(input) && candidate_number(chooser, input) == candidate)
-                result = value;
-            choice->mirror->args[i].ref = result;
+        IrInst *copy = mirror->insts[choice->index];
+        foreach_input (choice, i) {
+            const Choice *input = choice_of(&chooser->groups, ir_arg(choice->inst, i));
+            copy->args[i].ref = input ? mirror->insts[input->index] : ir_undef(module, type);
         }
-        if (choice->inst->op == SpvOpSelect && ir_is_vector(type) &&
-            module->version < IR_VERSION_1_4) {
-            IrBuilder builder = ir_builder_before(module, choice->mirror);
-            choice->mirror->args[0].ref =
-                ir_build_splat(&builder, ir_condition(choice->inst), ir_lane_count(type));
+        if (copy->op == SpvOpSelect && ir_is_vector(type) && module->version < IR_VERSION_1_4) {
+            IrBuilder builder = ir_builder_before(module, copy);
+            copy->args[0].ref = ir_build_splat(&builder, ir_condition(copy), ir_lane_count(type));
         }
     }
+    return mirror;
 }
 
-/* Just before a choice's pick. */
-static IrBuilder builder_for(const Chooser *chooser, const Choice *choice)
+static void carry(Mirror *mirror, const Candidate *candidate, IrInst *value)
+{
+    ir_foreach (candidate->inputs, input)
+        mirror->insts[input.choice->index]->args[input.operand].ref = value;
+    mirror->last_user = candidate;
+}
+
+static Mirror *mirror_value(Chooser *chooser, const Candidate *candidate, IrInst *value)
+{
+    Mirror *found = NULL;
+    ir_foreach (chooser->mirrors, mirror)
+        if (!found && mirror->type == value->type && mirror->last_user != candidate)
+            found = mirror;
+    if (!found) {
+        found = new_mirror(chooser, value->type);
+        /* A mirror of resources is a new group, whose candidates must not mix. */
+        if (!(value->type->flags & IR_OPAQUE))
+            ir_push(chooser->module->scratch, chooser->mirrors, found);
+    }
+    carry(found, candidate, value);
+    return found;
+}
+
+static IrInst *emit_before_pick(const Chooser *chooser, const Choice *choice, IrInst *inst)
 {
     IrBuilder builder = ir_builder_before(chooser->module, choice->pick);
     builder.folds = 0;
-    return builder;
+    return ir_emit(&builder, inst);
 }
 
 /* An index that was uniform where it was used is not, once invocations keep it from different
- * iterations. Declaring it NonUniform would need a device feature, so it is made uniform again. */
-static IrInst *keep_uniform(Chooser *chooser, const Choice *choice, IrInst *index)
+ * iterations. If declaring that would need a new device feature, it is made uniform again. */
+static void mend_uniformity(const Chooser *chooser, const Choice *choice, const IrInst *shape,
+                            IrInst *chain, unsigned operand)
 {
-    if (!choice->is_carried)
-        return index;
-    if (chooser->uniformity.count <= choice->tag->id)
-        chooser->uniformity = ir_find_uniformity(chooser->module, chooser->function);
-    if (!ir_may_diverge(chooser->uniformity, choice->tag))
-        return index;
-    IrBuilder builder = builder_for(chooser, choice);
-    return ir_build(&builder, IR_PICK, index->type, IR_ARGS({index}));
+    const IrInst *original = ir_arg(shape, operand);
+    chain->flags |= original->flags & IR_NON_UNIFORM;
+    if (chain->flags & IR_NON_UNIFORM || !choice->is_carried || !choice->diverges ||
+        ir_is_global(original) || !original->block->loop)
+        return;
+    if (may_index_non_uniformly(chooser->module, shape)) {
+        chain->flags |= IR_NON_UNIFORM;
+        return;
+    }
+    IrInst *index = ir_arg(chain, operand);
+    chain->args[operand].ref = emit_before_pick(
+        chooser, choice, ir_make_inst(chooser->module, IR_PICK, index->type, IR_ARGS({index})));
 }
 
-/* Returns, for each used member that the candidate reaches, `shape` as it is there. */
-static IrInst **rebuild(Chooser *chooser, uint32_t candidate, IrInst *shape, bool must_be_uniform)
+/* These return, for each used member that the candidate reaches, a value as it is there. */
+
+static IrInst **rebuild_value(Chooser *chooser, const Candidate *candidate, IrInst *value)
 {
-    IrModule *module = chooser->module;
-    IrInst **values = ir_new(module->scratch, IrInst *, chooser->used.count);
-    bool is_copied = is_derived(shape), is_mirrored = false;
+    IrInst **values = ir_new(chooser->module->scratch, IrInst *, chooser->used.count);
+    const Mirror *mirror = NULL;
     for (uint32_t k = 0; k < chooser->used.count; k++) {
         const Choice *choice = chooser->used.items[k];
-        if (!has_candidate(choice, candidate))
+        if (!reaches(candidate, choice))
             continue;
-        values[k] = is_copied ? ir_copy_inst(module, shape) : shape;
-        if (is_copied || is_everywhere(shape) ||
-            (!shape->block->loop && ir_dominates(shape->block, choice->inst->block)))
+        values[k] = value;
+        if (is_everywhere(value) ||
+            (!value->block->loop && ir_dominates(value->block, choice->inst->block)))
             continue;
-        if (!is_mirrored)
-            mirror_group(chooser, candidate, shape);
-        is_mirrored = true;
-        values[k] = must_be_uniform && shape->block->loop
-                        ? keep_uniform(chooser, choice, choice->mirror)
-                        : choice->mirror;
-    }
-    for (unsigned i = 0; is_copied && i < shape->count; i++) {
-        if (!ir_is_ref(shape, i))
-            continue;
-        IrInst *operand = ir_arg(shape, i);
-        bool is_uniform_index =
-            is_descriptor_index(shape, i) && !((shape->flags | operand->flags) & IR_NON_UNIFORM);
-        IrInst **operands = rebuild(chooser, candidate, operand, is_uniform_index);
-        for (uint32_t k = 0; k < chooser->used.count; k++)
-            if (values[k])
-                values[k]->args[i].ref = operands[k];
-    }
-    for (uint32_t k = 0; is_copied && k < chooser->used.count; k++) {
-        IrBuilder builder = builder_for(chooser, chooser->used.items[k]);
-        if (values[k])
-            ir_emit(&builder, values[k]);
+        mirror = mirror ? mirror : mirror_value(chooser, candidate, value);
+        values[k] = mirror->insts[choice->index];
     }
     return values;
 }
 
-static void add_pick(Chooser *chooser, Choice *choice)
+static IrInst **rebuild(Chooser *chooser, const Candidate *candidate, IrInst *shape)
+{
+    if (!is_derived(shape))
+        return rebuild_value(chooser, candidate, shape);
+    IrInst **values = ir_new(chooser->module->scratch, IrInst *, chooser->used.count);
+    for (uint32_t k = 0; k < chooser->used.count; k++)
+        if (reaches(candidate, chooser->used.items[k]))
+            values[k] = copy_as_candidate(chooser->module, shape);
+    ir_foreach_id (shape, i) {
+        IrInst **operands = rebuild(chooser, candidate, ir_arg(shape, i));
+        for (uint32_t k = 0; k < chooser->used.count; k++) {
+            if (!values[k])
+                continue;
+            values[k]->args[i].ref = operands[k];
+            if (is_descriptor_index(shape, i))
+                mend_uniformity(chooser, chooser->used.items[k], shape, values[k], i);
+        }
+    }
+    for (uint32_t k = 0; k < chooser->used.count; k++)
+        if (values[k])
+            emit_before_pick(chooser, chooser->used.items[k], values[k]);
+    return values;
+}
+
+static void add_pick(Chooser *chooser, Choice *choice, IrInst *tag)
 {
     IrInst *inst = choice->inst;
     IrInst *pick = ir_new_inst(chooser->module, IR_PICK, inst->type, 1 + chooser->candidates.count);
-    pick->args[0].ref = choice->tag;
+    IrInst *undefined = ir_undef(chooser->module, inst->type);
+    pick->args[0].ref = tag;
     for (unsigned i = 1; i < pick->count; i++)
-        pick->args[i].ref = ir_undef(chooser->module, inst->type);
+        pick->args[i].ref = undefined;
     pick->location = inst->location;
     ir_insert(inst->block, inst->op == SpvOpPhi ? ir_first_after_phis(inst->block) : inst->next,
               pick);
@@ -328,20 +292,20 @@ static void replace_group(Chooser *chooser)
 {
     IrModule *module = chooser->module;
     ir_values_start(&chooser->shapes, module->scratch, 0);
-    chooser->candidates.count = chooser->used.count = 0;
-    number_candidates(chooser);
+    chooser->candidates.count = chooser->used.count = chooser->mirrors.count = 0;
+    find_candidates(chooser);
+    describe_members(chooser);
     spread_candidates(chooser);
-    mirror_group(chooser, 0, NULL);
-    ir_foreach (chooser->members, choice) {
-        choice->tag = choice->mirror;
+    Mirror *tags = new_mirror(chooser, ir_uint_type(module));
+    ir_foreach (chooser->members, choice)
         if (choice->is_used && chooser->candidates.count)
-            add_pick(chooser, choice);
-    }
-    for (uint32_t candidate = 0; candidate < chooser->candidates.count; candidate++) {
-        IrInst **values = rebuild(chooser, candidate, chooser->candidates.items[candidate], false);
+            add_pick(chooser, choice, tags->insts[choice->index]);
+    ir_foreach (chooser->candidates, candidate) {
+        carry(tags, candidate, ir_uint_constant(module, candidate->number));
+        IrInst **values = rebuild(chooser, candidate, candidate->shape);
         for (uint32_t k = 0; k < chooser->used.count; k++)
             if (values[k])
-                chooser->used.items[k]->pick->args[1 + candidate].ref = values[k];
+                chooser->used.items[k]->pick->args[1 + candidate->number].ref = values[k];
     }
     ir_foreach (chooser->members, choice)
         ir_replace(choice->inst,
@@ -352,13 +316,13 @@ bool replace_choices(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Chooser chooser = {.module = module, .function = function, .stamp = ir_new_stamp(module)};
-    find_groups(&chooser);
+    Chooser chooser = {
+        .module = module, .function = function, .groups = find_groups(module, function)};
     bool changed = false;
-    ir_foreach (chooser.all, choice) {
-        chooser.members = choice->members;
-        if (choice->leader != choice || group_is_legal(&chooser))
+    ir_foreach (chooser.groups.all, choice) {
+        if (choice->leader != choice || group_is_legal(&chooser.groups, choice))
             continue;
+        chooser.members = choice->members;
         replace_group(&chooser);
         changed = true;
     }

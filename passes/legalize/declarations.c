@@ -6,42 +6,47 @@
 #include "ir/notes.h"
 #include "passes/legalize/legalize.h"
 
-static void make_loads_volatile(IrModule *module, const IrInst *variable)
+static void make_loads_volatile(IrModule *module, uint32_t changing)
 {
     ir_foreach (module->functions, function) {
         ir_foreach_in_function (function, inst) {
-            if (inst->op != SpvOpLoad || ir_root(ir_pointer(inst)) != variable)
+            if (inst->op != SpvOpLoad || ir_root(ir_pointer(inst))->stamp != changing)
                 continue;
             if (inst->count == 1)
                 ir_resize(module, inst, 2);
+            inst->id_mask &= ~(1U << 1);
             inst->args[1].word |= SpvMemoryAccessVolatileMask;
             inst->flags |= IR_ORDERED;
         }
     }
 }
 
-static void mark_volatile_built_ins(IrModule *module, const IrInst *entry)
+static bool must_be_volatile(const IrModule *module, const IrInst *variable, const IrInst *entry)
 {
-    uint32_t model = ir_word(entry, IR_ENTRY_MODEL);
-    for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++) {
-        IrInst *variable = ir_arg(entry, i);
-        uint32_t built_in = ir_built_in(variable);
-        if (!ir_built_in_is_volatile(built_in, model) &&
-            !(built_in == SpvBuiltInHelperInvocation && module->version >= IR_VERSION_1_6))
-            continue;
-        /* Vulkan's memory model has no such decoration. */
-        if (ir_has_capability(module, SpvCapabilityVulkanMemoryModel))
-            make_loads_volatile(module, variable);
-        else if (!ir_decoration(variable, SpvDecorationVolatile))
-            ir_decorate(module, variable, IR_ARGS({.word = SpvDecorationVolatile}));
-    }
+    uint32_t built_in = ir_built_in(variable);
+    return ir_built_in_is_volatile(built_in, ir_word(entry, IR_ENTRY_MODEL)) ||
+           (built_in == SpvBuiltInHelperInvocation && module->version >= IR_VERSION_1_6);
 }
 
 void pass_mark_volatile_built_ins(IrModule *module)
 {
-    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
-        if (entry->op == SpvOpEntryPoint)
-            mark_volatile_built_ins(module, entry);
+    /* Vulkan's memory model has no such decoration. */
+    bool decorates = !ir_has_capability(module, SpvCapabilityVulkanMemoryModel), has_any = false;
+    uint32_t changing = ir_new_stamp(module);
+    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
+        for (unsigned i = IR_ENTRY_INTERFACE; entry->op == SpvOpEntryPoint && i < entry->count;
+             i++) {
+            IrInst *variable = ir_arg(entry, i);
+            if (!must_be_volatile(module, variable, entry))
+                continue;
+            variable->stamp = changing;
+            has_any = true;
+            if (decorates && !ir_decoration(variable, SpvDecorationVolatile))
+                ir_decorate(module, variable, IR_ARGS({.word = SpvDecorationVolatile}));
+        }
+    }
+    if (has_any && !decorates)
+        make_loads_volatile(module, changing);
 }
 
 void pass_declare_forward_references(IrModule *module)

@@ -4,6 +4,7 @@
  *
  * A query for the level of detail has no such form, so it runs for every candidate. */
 #include "ir/images.h"
+#include "passes/legalize/gradients.h"
 #include "passes/legalize/legalize.h"
 
 static bool has_divergent_tag(const IrInst *pick, const void *uniformity)
@@ -35,9 +36,8 @@ static IrInst *as_single(const IrBuilder *builder, IrInst *value)
     IrModule *module = builder->module;
     if (ir_bit_width(value->type) == 32)
         return value;
-    IrInst *single = ir_intern(module, SpvOpTypeFloat, &ir_no_type, IR_ARGS({.word = 32}));
-    return ir_build(builder, SpvOpFConvert,
-                    ir_vector_type(module, single, ir_lane_count(value->type)), IR_ARGS({value}));
+    return ir_build(builder, SpvOpFConvert, single_type(module, ir_lane_count(value->type)),
+                    IR_ARGS({value}));
 }
 
 /* Without the array layer, and after the projective division. */
@@ -58,7 +58,7 @@ static IrInst *position_of(const IrBuilder *builder, const IrInst *sample)
     return ir_build(builder, SpvOpFDiv, position->type, IR_ARGS({position}, {divisor}));
 }
 
-static void sample_with_gradients(IrModule *module, IrInst *sample)
+static void sample_with_gradients(IrModule *module, IrInst *sample, IrInst *frag_coord)
 {
     IrBuilder builder = ir_builder_before(module, sample);
     IrImageOperands operands = ir_image_operands(sample);
@@ -68,14 +68,9 @@ static void sample_with_gradients(IrModule *module, IrInst *sample)
         ir_import_glsl(module);
         scale = ir_build(&builder, IR_GLSL(Exp2), bias->type, IR_ARGS({bias}));
     }
-    for (unsigned i = 0; i < 2; i++) {
-        IrInst *type = position->type;
-        gradients[i] = ir_build(&builder, i ? SpvOpDPdy : SpvOpDPdx, type, IR_ARGS({position}));
-        if (scale)
-            gradients[i] =
-                ir_build(&builder, ir_is_vector(type) ? SpvOpVectorTimesScalar : SpvOpFMul, type,
-                         IR_ARGS({gradients[i]}, {scale}));
-    }
+    build_quad_gradients(&builder, position, frag_coord, gradients);
+    for (unsigned i = 0; scale && i < 2; i++)
+        gradients[i] = build_scaled(&builder, gradients[i], scale);
     operands.mask = (operands.mask & ~SpvImageOperandsBiasMask) | SpvImageOperandsGradMask;
     operands.values[SpvImageOperandsGradShift] = gradients[0];
     operands.second_gradient = gradients[1];
@@ -94,10 +89,15 @@ static bool has_constant_indices(const IrInst *value)
     return is_derived(value) || ir_is_global(value) || value->op == SpvOpFunctionParameter;
 }
 
+static bool has_run_time_candidate(const IrInst *pick, const void *tag)
+{
+    return ir_arg(pick, 0) == tag && !has_constant_indices(pick);
+}
+
 static void query_every_candidate(IrModule *module, IrInst *query, const IrInst *pick,
                                   IrInstVector *pending)
 {
-    if (!has_constant_indices(ir_arg(query, 0)))
+    if (find_pick(query, has_run_time_candidate, ir_arg(pick, 0)))
         fail_to_repair(
             module, query,
             "it needs implicit derivatives, the choice may differ between neighbouring "
@@ -126,7 +126,7 @@ static bool has_gradient_form(const IrModule *module, const IrInst *inst)
 
 void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity uniformity)
 {
-    IrInstVector pending = {0};
+    IrInstVector pending = {0}, samples = {0};
     ir_foreach_in_function (function, inst)
         if (ir_effects(inst) & IR_CONVERGENT)
             ir_push(module->scratch, pending, inst);
@@ -138,6 +138,9 @@ void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity unif
         if (!has_gradient_form(module, inst))
             query_every_candidate(module, inst, pick, &pending);
         else if (ir_effects(inst) & IR_DERIVATIVE && ir_image_mask_index(inst->op))
-            sample_with_gradients(module, inst);
+            ir_push(module->scratch, samples, inst);
     }
+    IrInst *frag_coord = samples.count ? find_frag_coord(module) : NULL;
+    ir_foreach (samples, sample)
+        sample_with_gradients(module, sample, frag_coord);
 }

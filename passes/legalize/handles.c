@@ -4,15 +4,12 @@
 #include "ir/clone.h"
 #include "passes/legalize/legalize.h"
 
-enum { MAX_DERIVATION_DEPTH = 32 };
-
 static void inherit_non_uniform(IrInst *inst)
 {
-    bool is_choice = inst->op == SpvOpPhi || inst->op == SpvOpSelect;
     ir_foreach_id (inst, i) {
         const IrInst *operand = ir_arg(inst, i);
         if (operand->flags & IR_NON_UNIFORM && !ir_is_global(operand) &&
-            (is_choice || operand->type->flags & IR_OPAQUE || is_descriptor_index(inst, i)))
+            (is_choice(inst) || operand->type->flags & IR_OPAQUE || is_descriptor_index(inst, i)))
             inst->flags |= IR_NON_UNIFORM;
     }
 }
@@ -47,14 +44,11 @@ bool place_handles(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
     uint32_t stamp = ir_new_stamp(module);
-    bool tracks_uniformity = ir_has_capability(module, SpvCapabilityShaderNonUniform);
     bool changed = false;
     ir_foreach_in_function (function, inst) {
-        bool is_choice = inst->op == SpvOpPhi || inst->op == SpvOpSelect;
-        if (tracks_uniformity &&
-            (is_derived(inst) || (is_choice && inst->type->op == SpvOpTypeInt)))
+        if (is_derived(inst) || (is_choice(inst) && inst->type->op == SpvOpTypeInt))
             inherit_non_uniform(inst);
-        if (!(ir_effects(inst) & (IR_SPECULATABLE | IR_TERMINATOR)) && !is_choice &&
+        if (!(ir_effects(inst) & (IR_SPECULATABLE | IR_TERMINATOR)) && !is_choice(inst) &&
             inst->op != IR_DEBUG)
             changed |= place_operands(module, inst, stamp, 0);
     }

@@ -9,20 +9,25 @@ enum { MAX_ROUNDS = 64 };
 
 typedef struct {
     IrInst *opaque_in_memory, *opaque_composite;
-    bool has_choice, has_pick, has_variable_offset, has_handles;
+    bool has_choice, has_pick, has_variable_offset, has_handles, has_non_uniform;
     bool was_repaired; /* What needs no analysis is repaired on sight. */
 } Survey;
 
-static bool is_illegal_value(const IrModule *module, const IrInst *value)
+static bool is_illegal_type(const IrModule *module, const IrInst *type)
 {
-    if (value->type->flags & IR_HOLDS_HANDLE)
+    if (type->flags & IR_HOLDS_HANDLE)
         return true;
-    if (!(value->type->flags & IR_HOLDS_POINTER))
+    if (!(type->flags & IR_HOLDS_POINTER))
         return false;
-    return ir_is_pointer(value->type)
-               ? !may_vary(module, value)
-               : !ir_has_capability(module, SpvCapabilityVariablePointers) &&
-                     !ir_has_capability(module, SpvCapabilityVariablePointersStorageBuffer);
+    return ir_is_pointer(type) ? !storage_may_vary(module, ir_word(type, 0))
+                               : !has_variable_pointers(module);
+}
+
+static bool reads_illegal_variable(const IrModule *module, const IrInst *load)
+{
+    const IrInst *root = ir_root(ir_pointer(load));
+    return is_local_pointer(root) &&
+           (is_illegal_type(module, ir_pointee(root->type)) || is_illegal_type(module, load->type));
 }
 
 /* Using a resource that was never assigned is undefined behaviour, on a path that does not run. */
@@ -34,8 +39,7 @@ static bool uses_no_resource(const IrModule *module, const IrInst *inst)
     bool takes_two = inst->op == SpvOpSampledImage || inst->op == SpvOpRayQueryInitializeKHR;
     for (unsigned i = 0; i <= takes_two; i++) {
         const IrInst *operand = ir_arg(inst, i);
-        if ((operand->op == SpvOpUndef || operand->op == SpvOpConstantNull) &&
-            is_illegal_value(module, operand))
+        if (is_absent(operand) && is_illegal_type(module, operand->type))
             return true;
     }
     return false;
@@ -44,20 +48,16 @@ static bool uses_no_resource(const IrModule *module, const IrInst *inst)
 static void survey_opaque(IrModule *module, IrInst *inst, Survey *survey)
 {
     survey->has_handles |= (inst->type->flags & IR_HOLDS_HANDLE) != 0;
-    if (inst->op == SpvOpLoad && !is_derived(inst) && is_illegal_value(module, inst) &&
-        (ir_storage(ir_pointer(inst)) == SpvStorageClassFunction ||
-         ir_storage(ir_pointer(inst)) == SpvStorageClassPrivate)) {
-        survey->opaque_in_memory = inst;
-    } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect) {
-        survey->has_choice = true;
-        if (!ir_is_aggregate(inst->type) || !is_illegal_value(module, inst))
-            return;
-        if (inst->op == SpvOpSelect) {
-            survey->opaque_composite = inst;
-        } else {
-            ir_demote_phi(module, inst);
-            survey->was_repaired = true;
-        }
+    if (!is_choice(inst))
+        return;
+    survey->has_choice = true;
+    if (!ir_is_aggregate(inst->type) || !is_illegal_type(module, inst->type))
+        return;
+    if (inst->op == SpvOpSelect) {
+        survey->opaque_composite = inst;
+    } else {
+        ir_demote_phi(module, inst);
+        survey->was_repaired = true;
     }
 }
 
@@ -66,6 +66,7 @@ static Survey survey_function(IrModule *module, IrFunction *function)
     Survey survey = {0};
     ir_update_cfg(module, function);
     ir_foreach_in_function (function, inst) {
+        survey.has_non_uniform |= (inst->flags & IR_NON_UNIFORM) != 0;
         if (ir_effects(inst) & IR_SPECULATABLE && inst->op != SpvOpSelect)
             continue;
         if (uses_no_resource(module, inst)) {
@@ -76,6 +77,8 @@ static Survey survey_function(IrModule *module, IrFunction *function)
             survey.was_repaired = true;
         } else if (inst->op == IR_PICK) {
             survey.has_pick = true;
+        } else if (inst->op == SpvOpLoad && reads_illegal_variable(module, inst)) {
+            survey.opaque_in_memory = inst;
         } else if (inst->type->flags & IR_OPAQUE) {
             survey_opaque(module, inst, &survey);
         } else if (is_interpolation(inst) && !ir_is_pointer(ir_arg(inst, 0)->type)) {
@@ -93,7 +96,9 @@ static bool repair(IrModule *module, IrFunction *function, const Survey *survey)
     if (survey->was_repaired ||
         (survey->has_variable_offset && pass_unroll(module, function, PASS_UNROLL_FOR_LEGALITY)))
         return true;
-    if (survey->opaque_in_memory && select_array_elements(module, function))
+    /* What kept a variable in memory may have been dead, and have gone since. */
+    if (survey->opaque_in_memory && (select_array_elements(module, function) ||
+                                     pass_promote(module, function, PASS_PROMOTE_ALL)))
         return true;
     if (survey->has_choice && replace_choices(module, function))
         return true;
@@ -117,7 +122,6 @@ void pass_legalize(IrModule *module, IrFunction *function, PassTidy *tidy, const
                        "it is shared with a function that cannot be inlined");
     if (survey.opaque_composite)
         fail_to_repair(module, survey.opaque_composite, "a composite of resources is used whole");
-    if ((survey.has_handles || ir_has_capability(module, SpvCapabilityShaderNonUniform)) &&
-        place_handles(module, function))
+    if ((survey.has_handles || survey.has_non_uniform) && place_handles(module, function))
         pass_prune(module, function);
 }

@@ -12,13 +12,45 @@
 #include "ir/uniformity.h"
 #include "passes/passes.h"
 
+enum { MAX_DERIVATION_DEPTH = 32 };
+
+static inline bool is_choice(const IrInst *inst)
+{
+    return inst->op == SpvOpPhi || inst->op == SpvOpSelect;
+}
+
+/* What a variable holds before a resource is assigned to it. */
+static inline bool is_absent(const IrInst *resource)
+{
+    return resource->op == SpvOpUndef || resource->op == SpvOpConstantNull;
+}
+
+static inline bool is_local_pointer(const IrInst *value)
+{
+    return ir_storage(value) == SpvStorageClassFunction ||
+           ir_storage(value) == SpvStorageClassPrivate;
+}
+
+/* A candidate stands where it may not be chosen, so no real access may be merged with it. Passing
+ * for decorated sees to that, until `copy_for_use` makes the copy that runs. */
+IrInst *copy_as_candidate(IrModule *module, const IrInst *inst);
+IrInst *copy_for_use(IrModule *module, const IrInst *inst);
+
 /* Whether it only names a resource or a place in one, so that it can be made again anywhere. */
 bool is_derived(const IrInst *inst);
 
-/* Whether the module's capabilities let a pointer like this one be chosen at run time. */
-bool may_vary(const IrModule *module, const IrInst *pointer);
+bool has_variable_pointers(const IrModule *module);
+/* Whether the module's capabilities let a pointer into that storage class be chosen at run time. */
+bool storage_may_vary(const IrModule *module, uint32_t storage);
+
+static inline bool may_vary(const IrModule *module, const IrInst *pointer)
+{
+    return storage_may_vary(module, ir_storage(pointer));
+}
 
 bool is_descriptor_index(const IrInst *chain, unsigned operand);
+/* Whether the module's capabilities let this chain into an array of descriptors be NonUniform. */
+bool may_index_non_uniformly(const IrModule *module, const IrInst *chain);
 bool is_interpolation(const IrInst *inst);
 /* Whether it has an Offset operand that Vulkan wants to be a constant. */
 bool has_variable_offset(const IrInst *inst);

@@ -4,7 +4,24 @@
 #include "ir/notes.h"
 #include "passes/legalize/legalize.h"
 
-enum { MAX_DERIVATION_DEPTH = 32, MAX_NAMED_RESOURCES = 8 };
+enum { MAX_NAMED_RESOURCES = 8 };
+
+IrInst *copy_as_candidate(IrModule *module, const IrInst *inst)
+{
+    IrInst *copy = ir_copy_inst(module, inst);
+    if (!(inst->flags & IR_DECORATED))
+        copy->notes = NULL;
+    copy->flags |= IR_DECORATED;
+    return copy;
+}
+
+IrInst *copy_for_use(IrModule *module, const IrInst *inst)
+{
+    IrInst *copy = ir_copy_inst(module, inst);
+    if (!copy->notes)
+        copy->flags &= ~IR_DECORATED;
+    return copy;
+}
 
 bool is_derived(const IrInst *inst)
 {
@@ -25,14 +42,17 @@ bool is_derived(const IrInst *inst)
     }
 }
 
-bool may_vary(const IrModule *module, const IrInst *pointer)
+bool has_variable_pointers(const IrModule *module)
 {
-    uint32_t storage = ir_storage(pointer);
-    if (storage != SpvStorageClassStorageBuffer && storage != SpvStorageClassWorkgroup)
-        return false;
     return ir_has_capability(module, SpvCapabilityVariablePointers) ||
-           (storage == SpvStorageClassStorageBuffer &&
-            ir_has_capability(module, SpvCapabilityVariablePointersStorageBuffer));
+           ir_has_capability(module, SpvCapabilityVariablePointersStorageBuffer);
+}
+
+bool storage_may_vary(const IrModule *module, uint32_t storage)
+{
+    if (storage == SpvStorageClassWorkgroup)
+        return ir_has_capability(module, SpvCapabilityVariablePointers);
+    return storage == SpvStorageClassStorageBuffer && has_variable_pointers(module);
 }
 
 bool is_descriptor_index(const IrInst *chain, unsigned operand)
@@ -45,6 +65,34 @@ bool is_descriptor_index(const IrInst *chain, unsigned operand)
     return (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer) &&
            operand == 1 && ir_pointer(chain)->op == SpvOpVariable &&
            ir_is_array(ir_pointee(ir_pointer(chain)->type));
+}
+
+static uint32_t non_uniform_capability(const IrInst *chain)
+{
+    IrInst *type = ir_without_arrays(ir_pointee(ir_pointer(chain)->type));
+    if (ir_storage(chain) == SpvStorageClassUniform && !(type->flags & IR_BUFFER_BLOCK))
+        return SpvCapabilityUniformBufferArrayNonUniformIndexing;
+    if (ir_storage(chain) != SpvStorageClassUniformConstant)
+        return SpvCapabilityStorageBufferArrayNonUniformIndexing;
+    if (type->op == SpvOpTypeAccelerationStructureKHR)
+        return SpvCapabilityShaderNonUniform;
+    const IrInst *image = ir_image_type(type);
+    bool is_storage = image && ir_word(image, IR_IMAGE_SAMPLED) == 2;
+    switch (image ? ir_word(image, IR_IMAGE_DIM) : SpvDim2D) {
+    case SpvDimSubpassData:
+        return SpvCapabilityInputAttachmentArrayNonUniformIndexing;
+    case SpvDimBuffer:
+        return is_storage ? SpvCapabilityStorageTexelBufferArrayNonUniformIndexing
+                          : SpvCapabilityUniformTexelBufferArrayNonUniformIndexing;
+    default:
+        return is_storage ? SpvCapabilityStorageImageArrayNonUniformIndexing
+                          : SpvCapabilitySampledImageArrayNonUniformIndexing;
+    }
+}
+
+bool may_index_non_uniformly(const IrModule *module, const IrInst *chain)
+{
+    return ir_has_capability(module, non_uniform_capability(chain));
 }
 
 bool is_interpolation(const IrInst *inst)

@@ -38,7 +38,7 @@ static IrInst *candidate_for(const IrInst *pick, IrInst *outcome)
 static IrInst *specialize_inst(const IrBuilder *builder, const IrInst *inst, const IrInst *tag,
                                IrInst *outcome, uint32_t stamp)
 {
-    IrInst *copy = ir_copy_inst(builder->module, inst);
+    IrInst *copy = copy_for_use(builder->module, inst);
     ir_foreach_id (copy, i)
         copy->args[i].ref = specialize(builder, ir_arg(copy, i), tag, outcome, stamp);
     IrBuilder here = *builder;
@@ -238,4 +238,6 @@ void sink_consumers(IrModule *module, IrFunction *function)
             sink(&sinker, inst);
     }
     ir_arena_release(module->scratch, mark);
+    /* What is left of the candidates must not stand in for the accesses in the arms. */
+    pass_prune(module, function);
 }

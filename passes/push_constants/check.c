@@ -38,6 +38,8 @@ static uint64_t size_of(const Checker *checker, IrInst *type, const Member *memb
         return struct_size(checker, type, depth);
     uint64_t lane = ir_bit_width(type) / 8, count = ir_member_count(type);
     if (type->op == SpvOpTypeMatrix) {
+        if (!member->matrix_stride)
+            fail_block(checker, "has a matrix without a MatrixStride; no layout is invented");
         IrInst *column = ir_member_type(type, 0);
         uint64_t rows = ir_lane_count(column);
         lane = ir_bit_width(column) / 8;
