@@ -107,7 +107,7 @@ static void gather_members(Sinker *sinker, IrInst *first)
         inst->stamp = dependent;
         if (is_derived(inst))
             continue;
-        /* A 16-bit value that is only for storage cannot pass through a phi. */
+        /* A 16-bit value that is only for storage is best converted in the arm. */
         bool is_needed = is_consumer || uses_stamped(inst, dependent, IR_STORAGE_ONLY);
         if (!is_needed && (!may_be_copied(inst) || ++bystanders > MAX_BYSTANDERS))
             break;
@@ -118,6 +118,28 @@ static void gather_members(Sinker *sinker, IrInst *first)
         }
     }
     sinker->members.count = kept;
+}
+
+/* Such a value cannot pass through a phi, but its 32-bit form can. */
+static IrInst *type_for_phi(IrModule *module, IrInst *type)
+{
+    const IrInst *lane = ir_lane_type(type);
+    if (!(type->flags & IR_STORAGE_ONLY) || !ir_is_scalar(lane))
+        return type;
+    IrOperand args[] = {{.word = 32}, {.word = lane->op == SpvOpTypeInt && ir_word(lane, 1)}};
+    IrInst *wide = ir_intern(module, lane->op, &ir_no_type, 1 + (lane->op == SpvOpTypeInt), args);
+    return ir_vector_type(module, wide, ir_lane_count(type));
+}
+
+static IrInst *change_width(const IrBuilder *builder, IrInst *value, IrInst *type)
+{
+    if (value->type == type)
+        return value;
+    const IrInst *lane = ir_lane_type(type);
+    unsigned integer_op =
+        lane->op == SpvOpTypeInt && ir_word(lane, 1) ? SpvOpSConvert : SpvOpUConvert;
+    return ir_build(builder, lane->op == SpvOpTypeInt ? integer_op : SpvOpFConvert, type,
+                    IR_ARGS({value}));
 }
 
 static IrBlock *add_arm(Sinker *sinker, IrInst *outcome)
@@ -133,7 +155,8 @@ static IrBlock *add_arm(Sinker *sinker, IrInst *outcome)
         IrInst *copy = specialize_inst(&builder, member, ir_arg(sinker->pick, 0), outcome, stamp);
         ir_map(member, copy, stamp);
         if (sinker->phis[i])
-            ir_phi_append(sinker->phis[i], copy, edge);
+            ir_phi_append(sinker->phis[i], change_width(&builder, copy, sinker->phis[i]->type),
+                          edge);
         ir_push(module->scratch, sinker->pending, copy);
     }
     return arm;
@@ -190,6 +213,18 @@ static void count_up_to_tag(Sinker *sinker)
     ir_set_conditional(module, loop, is_reached, add_arm(sinker, counter), latch);
 }
 
+static void replace_members(const Sinker *sinker)
+{
+    for (uint32_t i = 0; i < sinker->members.count; i++) {
+        IrInst *member = sinker->members.items[i];
+        IrBuilder builder = ir_builder_before(sinker->module, member);
+        if (sinker->phis[i])
+            ir_replace(member, change_width(&builder, sinker->phis[i], member->type));
+        else
+            ir_remove(member);
+    }
+}
+
 static void sink(Sinker *sinker, IrInst *consumer)
 {
     IrModule *module = sinker->module;
@@ -208,19 +243,15 @@ static void sink(Sinker *sinker, IrInst *consumer)
         IrInst *member = sinker->members.items[i];
         if (member->type == &ir_no_type || member->type->op == SpvOpTypeVoid)
             continue;
-        sinker->phis[i] = ir_new_phi(module, sinker->tail, member->type, sinker->pick->count);
+        sinker->phis[i] = ir_new_phi(module, sinker->tail, type_for_phi(module, member->type),
+                                     sinker->pick->count);
         sinker->phis[i]->flags = member->flags & IR_RELAXED;
     }
     if (sinker->pick->count == 1)
         count_up_to_tag(sinker);
     else
         branch_on_tag(sinker);
-    for (uint32_t i = 0; i < sinker->members.count; i++) {
-        if (sinker->phis[i])
-            ir_replace(sinker->members.items[i], sinker->phis[i]);
-        else
-            ir_remove(sinker->members.items[i]);
-    }
+    replace_members(sinker);
 }
 
 void sink_consumers(IrModule *module, IrFunction *function)

@@ -444,8 +444,9 @@ static void write_function(Generator *g, bool is_last)
         parameters = format_text("%s%s = OpFunctionParameter %%Function%u\n", parameters, id, type);
         add_variable(g, id, type, "Function");
     }
-    Id type =
-        is_last ? "%action" : define(g, &g->declarations, format_text("OpTypeFunction %s%s", result, types));
+    Id type = is_last
+                  ? "%action"
+                  : define(g, &g->declarations, format_text("OpTypeFunction %s%s", result, types));
     open_section(&g->locals);
     open_section(&g->code);
     g->calls_left = is_last ? 3 : 1;

@@ -205,9 +205,10 @@ static const char *preamble(const Shader *shader)
                            shader->lanes ? shader->lanes : 1);
     return format_text(
         "OpCapability Shader %s %s %s\n"
-        "OpMemoryModel Logical GLSL450 OpEntryPoint %s %%main \"main\" %s%s\n%s%s\n",
+        "OpMemoryModel Logical GLSL450 %s OpEntryPoint %s %%main \"main\" %s%s\n%s%s\n",
         or_else(shader->capabilities, ""), or_else(shader->kind->capabilities, ""),
-        or_else(shader->extensions, ""), model, rest, or_else(shader->debug, ""), NAMES,
+        or_else(shader->extensions, ""), or_else(shader->entry_points, ""), model, rest,
+        or_else(shader->debug, ""), NAMES,
         strcmp(model, "GLCompute") == 0 ? "OpDecorate %lane BuiltIn LocalInvocationIndex"
                                         : "OpDecorate %lane Location 0 OpDecorate %lane Flat");
 }
@@ -248,14 +249,20 @@ static bool declares_capability(Module module, uint32_t capability)
     return false;
 }
 
+/* Trimming may name the first two in place of a capability that implied them. */
+static bool needs_a_feature(uint32_t capability)
+{
+    return capability != SpvCapabilityShader && capability != SpvCapabilityGroupNonUniform &&
+           capability != SpvCapabilityDerivativeControl;
+}
+
 Module repair(Module module, const char *flags)
 {
     Module repaired = optimize(module, flags);
     assert_no_opaque_values(repaired);
-    /* Trimming names what a removed capability implied. Every device has DerivativeControl. */
     module_foreach (repaired, words)
-        if (opcode_of(words) == SpvOpCapability && !declares_capability(module, words[1]) &&
-            words[1] != SpvCapabilityGroupNonUniform && words[1] != SpvCapabilityDerivativeControl)
+        if (opcode_of(words) == SpvOpCapability && needs_a_feature(words[1]) &&
+            !declares_capability(module, words[1]))
             fail_test("%s adds capability %u to %s", flags, words[1], module.name);
     return repaired;
 }

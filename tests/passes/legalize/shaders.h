@@ -42,7 +42,8 @@ typedef struct {
     const char *env;   /* By default vulkan1.1. */
     const char *model; /* By default GLCompute. */
     unsigned lanes;
-    const char *capabilities, *extensions, *debug, *annotations, *declarations, *functions;
+    const char *capabilities, *extensions, *entry_points, *debug, *annotations, *declarations,
+        *functions;
     const char *body; /* Of main, after its label and the variables %chosen and %filter. */
 } Shader;
 
