@@ -2,6 +2,7 @@
 
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "ir/edges.h"
 
 void ir_demote_phi(IrModule *module, IrInst *phi)
@@ -57,7 +58,7 @@ static void mend_operands(IrModule *module, IrInst *inst, uint32_t stamp, IrInst
         if (ir_dominates(value->block, place->block))
             continue;
         if (inst->op == IR_DEBUG) {
-            ir_remove(inst);
+            ir_forget(module, inst);
             return;
         }
         inst->args[i].ref = fetch(module, value, place, stamp, remade);

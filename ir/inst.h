@@ -56,8 +56,9 @@ struct IrInst {
     IrInst *prev, *next;
     IrInst *notes;     /* Names and decorations; copies share the list. */
     uint32_t location; /* An index into the module's locations. */
-    uint32_t id;       /* Unique, and the input's id where it had one. The writer renumbers. */
+    uint32_t id;       /* Unique. Declarations keep the input's; values are numbered by age. */
     uint8_t text_mask; /* Which operands are strings. */
+    uint8_t rank;      /* Of a variable among its kind, to spread them over alias classes. */
     /* The running pass owns the union, which is valid while `stamp` is the one that it drew. */
     uint32_t stamp;
     union {

@@ -86,11 +86,13 @@ static bool may_write_buffers(const IrInst *inst)
 void ir_classify_variables(const IrModule *module)
 {
     bool has_buffers = false, writes_buffers = false;
+    uint8_t rank = 0;
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
         writes_buffers = writes_buffers || may_write_buffers(inst);
         if (inst->op != SpvOpVariable)
             continue;
         classify_variable(module, inst);
+        inst->rank = rank++;
         has_buffers |= is_buffer(inst);
     }
     if (!has_buffers || writes_buffers || ir_has_capability(module, SpvCapabilityLinkage))
@@ -113,7 +115,7 @@ IrMemory ir_memory_of(IrInst *pointer)
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
         /* DXC passes any pointer as a Function pointer. */
-        return is_known ? 1U << (FIRST_LOCAL_CLASS + root->id % LOCAL_CLASSES) : UINT32_MAX;
+        return is_known ? 1U << (FIRST_LOCAL_CLASS + root->rank % LOCAL_CLASSES) : UINT32_MAX;
     case SpvStorageClassWorkgroup:
         return IR_MEMORY_WORKGROUP;
     case SpvStorageClassOutput:
@@ -123,7 +125,7 @@ IrMemory ir_memory_of(IrInst *pointer)
         if (!is_known)
             return IR_MEMORY_BUFFERS;
         return 1U << (FIRST_BUFFER_CLASS +
-                      (root->flags & IR_RESTRICT ? 1 + root->id % RESTRICT_CLASSES : 0));
+                      (root->flags & IR_RESTRICT ? 1 + root->rank % RESTRICT_CLASSES : 0));
     case SpvStorageClassGeneric:
         return UINT32_MAX;
     default:

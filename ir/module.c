@@ -76,8 +76,10 @@ IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
             ir_classify_type(module, *slot);
     }
     /* The table also remembers declarations that were removed as unused. */
-    if (!(*slot)->block)
+    if (!(*slot)->block) {
+        (*slot)->location = 0;
         ir_insert(&module->sections[IR_GLOBALS], NULL, *slot);
+    }
     return *slot;
 }
 

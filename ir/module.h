@@ -39,9 +39,11 @@ typedef struct {
     IrValueTable interned; /* Undecorated types, constants and undefined values. */
     IrInst *glsl_import;
     uint32_t next_id, stamp;
+    uint32_t size; /* Instructions made so far, for budgets. Debug information does not count. */
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
     bool is_shader, has_addresses;
+    bool is_numbered;       /* By the verifier. */
     bool is_for_transpiler; /* Passes avoid forms that HLSL, MSL or GLSL cannot express. */
     bool exact_floats;      /* Only rewrites that keep every bit of a result. */
     bool unusual_rounding;  /* Not even those: rounding or denormals differ from the host's. */
@@ -61,6 +63,7 @@ static inline IrInst *ir_new_inst(IrModule *module, unsigned op, IrInst *type, u
 {
     if (count > IR_MAX_WORD_COUNT)
         ir_fail(module, "an instruction would have more than 65,535 words");
+    module->size += op != IR_DEBUG;
     IrInst *inst = ir_allocate_raw(module->arena, sizeof *inst + count * sizeof(IrOperand));
     *inst = (IrInst){.op = op,
                      .count = count,

@@ -11,7 +11,7 @@ static bool have_same_invocations(const IrInst *old, const IrInst *inst)
 {
     unsigned distance = 0;
     for (const IrInst *between = inst->prev; between != old; between = between->prev)
-        if (!between || ++distance > MAX_CONVERGENT_DISTANCE ||
+        if (!between || (distance += between->op != IR_DEBUG) > MAX_CONVERGENT_DISTANCE ||
             (!(ir_effects(between) & IR_NO_WRITE) && between->op != SpvOpStore))
             return false;
     return true;

@@ -265,6 +265,15 @@ static void verify_phi(IrModule *module, const IrInst *phi, uint32_t stamp)
     }
 }
 
+/* Passes order values by id. That must not depend on how the input happened to number them. */
+static void number_by_age(IrModule *module, const IrBlock *list)
+{
+    ir_foreach_inst (list, inst) {
+        inst->id = module->next_id++;
+        module->size += inst->op != IR_DEBUG;
+    }
+}
+
 static void verify_function(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
@@ -302,4 +311,13 @@ void ir_verify(IrModule *module)
 {
     ir_foreach (module->functions, function)
         verify_function(module, function);
+    if (module->is_numbered)
+        return;
+    module->is_numbered = true;
+    module->size = 0;
+    ir_foreach (module->functions, function) {
+        number_by_age(module, &function->parameters);
+        ir_foreach_block (function, block)
+            number_by_age(module, block);
+    }
 }

@@ -6,6 +6,7 @@
  * The walk keeps `edges`, `merge_of` and `continue_of` true as it goes. A block that is gone is
  * left empty. No code moves into a construct, where fewer invocations might run it together. */
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "ir/edges.h"
 #include "ir/memory.h"
 #include "passes/passes.h"
@@ -61,7 +62,7 @@ static void join_with_predecessor(Flattener *flattener, IrBlock *next)
 static bool loop_has_one_way_out(const IrBlock *loop)
 {
     for (unsigned i = 0; i < loop->merge->edge_count; i++) {
-        const IrInst *edge = loop->merge->edges[i];
+        const IrInst *edge = ir_resolve(loop->merge->edges[i]);
         if (edge != loop->last && (edge->op != SpvOpBranch || edge->block->header != loop))
             return false;
     }
@@ -90,16 +91,6 @@ static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
     }
 }
 
-/* Inputs are always there to be read; a descriptor may not be. */
-static bool is_speculatable(IrInst *inst)
-{
-    if (inst->op == SpvOpLoad)
-        return ir_is_read_only_load(inst) && ir_pointer(inst)->op == SpvOpVariable &&
-               ir_storage(ir_pointer(inst)) == SpvStorageClassInput;
-    return ir_effects(inst) & IR_SPECULATABLE &&
-           (ir_is_scalar(ir_lane_type(inst->type)) || inst->type->op == SpvOpTypeMatrix);
-}
-
 /* Returns UINT16_MAX for an arm that cannot run unconditionally. */
 static unsigned cost_of_arm(const IrBlock *arm, const IrBlock *merge)
 {
@@ -112,9 +103,10 @@ static unsigned cost_of_arm(const IrBlock *arm, const IrBlock *merge)
     for (IrInst *inst = arm->first; inst != arm->last; inst = inst->next) {
         if (inst->op == IR_DEBUG)
             continue;
-        if (!is_speculatable(inst) || cost > MAX_HINTED_COST)
+        if (!ir_is_speculatable(inst) || cost > MAX_HINTED_COST)
             return UINT16_MAX;
-        if (inst->op < SpvOpVectorShuffle || inst->op > SpvOpCompositeInsert)
+        if (!ir_is_chain(inst) &&
+            (inst->op < SpvOpVectorShuffle || inst->op > SpvOpCompositeInsert))
             cost += ir_effects(inst) & IR_COSTLY ? COSTLY : 1;
     }
     return cost;
@@ -148,12 +140,11 @@ static void make_selects(Flattener *flattener, IrBlock *header)
     for (unsigned side = 0; side < 2; side++) {
         IrBlock *arm = ir_target(branch, 1 + side);
         edges[side] = arm == merge ? branch : arm->last;
-        while (arm != merge && arm->first != arm->last) {
-            if (arm->first->op == IR_DEBUG)
-                ir_remove(arm->first);
-            else
-                ir_move(header, branch, arm->first);
-        }
+        if (arm == merge)
+            continue;
+        ir_forget_block(flattener->module, arm, branch);
+        while (arm->first != arm->last)
+            ir_move(header, branch, arm->first);
     }
     IrBuilder builder = ir_builder_before(flattener->module, branch);
     ir_foreach_phi (merge, phi) {
@@ -171,7 +162,7 @@ static void make_selects(Flattener *flattener, IrBlock *header)
 /* The block that an arm without code leads to, if the header may go there itself. */
 static IrBlock *beyond_empty_arm(const IrBlock *header, const IrBlock *arm)
 {
-    if (arm->first != arm->last || arm->last->op != SpvOpBranch || arm->edge_count != 1 ||
+    if (!ir_has_no_code(arm) || arm->last->op != SpvOpBranch || arm->edge_count != 1 ||
         arm->merge || arm->merge_of || arm->continue_of)
         return NULL;
     IrBlock *target = ir_target(arm->last, 0);
@@ -182,7 +173,7 @@ static IrBlock *beyond_empty_arm(const IrBlock *header, const IrBlock *arm)
     return is_exit ? target : NULL;
 }
 
-static void skip_empty_arms(IrBlock *header)
+static void skip_empty_arms(IrModule *module, IrBlock *header)
 {
     IrInst *branch = header->last;
     bool reaches_merge = ir_branches_to(branch, header->merge);
@@ -194,6 +185,7 @@ static void skip_empty_arms(IrBlock *header)
         bool is_second = target == header->merge ? reaches_merge : ir_branches_to(branch, target);
         if (is_second && (branch->op != SpvOpSwitch || target->first->op == SpvOpPhi))
             continue;
+        ir_forget_block(module, arm, branch);
         if (is_second) {
             branch->args[i].ref = &target->label;
             header->function->cfg = IR_CFG_STALE;
@@ -201,13 +193,7 @@ static void skip_empty_arms(IrBlock *header)
         }
         ir_retarget(branch, arm, target);
         reaches_merge |= target == header->merge;
-        ir_foreach_phi (target, phi)
-            for (unsigned k = 1; k < phi->count; k += 2)
-                if (phi->args[k].ref == arm->last)
-                    phi->args[k].ref = branch;
-        for (unsigned k = 0; k < target->edge_count; k++)
-            if (target->edges[k] == arm->last)
-                target->edges[k] = branch;
+        ir_replace(arm->last, branch);
     }
 }
 
@@ -226,7 +212,7 @@ static void close_selection(Flattener *flattener, IrBlock *header)
         is_cheap_diamond(flattener->module, header)) {
         make_selects(flattener, header);
     } else {
-        skip_empty_arms(header);
+        skip_empty_arms(flattener->module, header);
         if (!is_conditional || !is_conditional_exit(header))
             return;
         release_merge(header);

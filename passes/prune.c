@@ -1,6 +1,7 @@
 /* Removes what no effect depends on: values, lanes of values, stores to local variables that are
  * never read, and whole selections and loops. */
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "ir/edges.h"
 #include "ir/memory.h"
 #include "passes/passes.h"
@@ -241,12 +242,39 @@ static void drop_unneeded_members(Pruner *pruner, IrInst *inst)
     }
 }
 
-static bool describes_what_is_gone(const Pruner *pruner, const IrInst *debug)
+/* Whether every member of the value will still be computed. */
+static bool is_intact_within(const Pruner *pruner, const IrInst *value, unsigned depth)
 {
-    ir_foreach_id (debug, i)
-        if (ir_arg(debug, i)->op != SpvOpFunction && is_gone(pruner, ir_arg(debug, i)))
-            return true;
-    return false;
+    if (is_gone(pruner, value))
+        return false;
+    Demand all = ir_width_mask(ir_member_count(value->type));
+    if (!is_live(pruner, value) || (value->number & all) == all)
+        return true;
+    if (moves_members(value) || value->op == SpvOpPhi || !depth)
+        return false;
+    for (unsigned i = 0; ir_effects(value) & IR_LANEWISE && i < value->count; i++)
+        if (!is_intact_within(pruner, ir_arg(value, i), depth - 1))
+            return false;
+    return true;
+}
+
+static bool is_intact(const IrInst *value, const void *pruner)
+{
+    return is_intact_within(pruner, value, 4);
+}
+
+static void update_debug_info(Pruner *pruner, IrInst *debug)
+{
+    ir_foreach_id (debug, i) {
+        bool is_subject = i == IR_DEBUG_SUBJECT && ir_is_debug_value(debug);
+        if (!is_subject && ir_arg(debug, i)->op != SpvOpFunction &&
+            is_gone(pruner, ir_arg(debug, i))) {
+            ir_remove(debug);
+            return;
+        }
+    }
+    if (ir_is_debug_value(debug))
+        ir_salvage(pruner->module, debug, is_intact, pruner);
 }
 
 static void sweep_block(Pruner *pruner, IrBlock *block)
@@ -256,7 +284,7 @@ static void sweep_block(Pruner *pruner, IrBlock *block)
         if (is_live(pruner, inst)) {
             if (moves_members(inst))
                 drop_unneeded_members(pruner, inst);
-        } else if (inst->op != IR_DEBUG || describes_what_is_gone(pruner, inst)) {
+        } else if (inst->op != IR_DEBUG) {
             ir_remove(inst);
         }
     }
@@ -283,15 +311,23 @@ static bool prune(IrModule *module, IrFunction *function, bool values_only)
         mark_roots(&pruner, block);
         propagate(&pruner);
     }
+    if (ir_has_debug_info(module))
+        ir_foreach_in_function (function, inst)
+            if (inst->op == IR_DEBUG)
+                update_debug_info(&pruner, inst);
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         IrBlock *block = function->blocks.items[i], *merge = block->merge;
         sweep_block(&pruner, block);
         if (!merge || is_live(&pruner, &block->label))
             continue;
+        if (block->continue_target)
+            ir_forget_block(module, block, block->last);
         ir_dissolve(block);
         ir_set_branch(module, block, merge);
-        while (i + 1 < merge->order)
+        while (i + 1 < merge->order) {
             sweep_block(&pruner, function->blocks.items[++i]);
+            ir_forget_block(module, function->blocks.items[i], block->last);
+        }
     }
     ir_foreach_inst (&function->variables, variable)
         if (!is_live(&pruner, variable))

@@ -1,4 +1,5 @@
 /* Removes information that does not change what a module does. */
+#include "ir/debug.h"
 #include "ir/decoder.h"
 #include "ir/notes.h"
 #include "passes/passes.h"
@@ -66,6 +67,7 @@ static bool is_debug_set(const IrInst *import)
 
 void pass_strip_debug(IrModule *module)
 {
+    bool had_descriptions = ir_has_debug_info(module);
     Stripper stripper = {is_debug_set, ir_note_is_name, ir_new_stamp(module)};
     strip(module, &stripper);
     for (uint32_t i = 0; i < module->locations.count; i++)
@@ -74,6 +76,9 @@ void pass_strip_debug(IrModule *module)
         ir_foreach_inst (&module->sections[section], inst)
             if (inst->stamp != stripper.used)
                 ir_remove(inst);
+    /* Line numbers and sizes are constants. */
+    if (had_descriptions)
+        pass_sweep(module, PASS_SWEEP_DECLARATIONS, (PassPreserve){.spec_constants = true});
 }
 
 static bool is_reflection(const IrInst *note)

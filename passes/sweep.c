@@ -2,6 +2,7 @@
  * an export or something that the application may rely on. */
 #include "ir/calls.h"
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "ir/notes.h"
 #include "passes/passes.h"
 
@@ -22,8 +23,9 @@ static inline void mark(Sweeper *sweeper, IrInst *inst)
 
 static bool is_described_only(const IrInst *user, const IrInst *operand)
 {
-    return user->op == IR_DEBUG &&
-           (operand->op == SpvOpFunction || (ir_is_variable(operand) && ir_is_global(operand)));
+    bool is_specialized = ir_effects(operand) & IR_DECLARES_CONSTANT && !ir_is_constant(operand);
+    return user->op == IR_DEBUG && (operand->op == SpvOpFunction || is_specialized ||
+                                    (ir_is_variable(operand) && ir_is_global(operand)));
 }
 
 static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
@@ -42,27 +44,31 @@ static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
                 mark(sweeper, ir_arg(note, i));
 }
 
+static inline void mark_location(Sweeper *sweeper, const IrInst *inst)
+{
+    if (inst->location == sweeper->location)
+        return;
+    sweeper->location = inst->location;
+    const IrLocation *location = &sweeper->module->locations.items[inst->location];
+    IrInst *parts[] = {location->line, location->debug_line, location->debug_scope};
+    for (unsigned i = 0; i < IR_LENGTH(parts); i++)
+        if (parts[i])
+            mark(sweeper, parts[i]);
+}
+
 static void mark_list(Sweeper *sweeper, const IrBlock *list)
 {
     ir_foreach_inst (list, inst) {
         inst->stamp = sweeper->live;
         mark_operands(sweeper, inst);
-        if (inst->location == sweeper->location)
-            continue;
-        sweeper->location = inst->location;
-        const IrLocation *location = &sweeper->module->locations.items[inst->location];
-        if (location->debug_line)
-            mark(sweeper, location->debug_line);
-        if (location->debug_scope)
-            mark(sweeper, location->debug_scope);
+        mark_location(sweeper, inst);
     }
 }
 
 static bool is_root(const IrInst *inst, unsigned features, PassPreserve preserve)
 {
     bool is_variable = ir_is_variable(inst);
-    if (inst->op == SpvOpTypeForwardPointer)
-        return false;
+
     unsigned kind = is_variable                           ? PASS_SWEEP_VARIABLES
                     : ir_effects(inst) & IR_DECLARES_TYPE ? PASS_SWEEP_TYPES
                                                           : PASS_SWEEP_CONSTANTS;
@@ -78,21 +84,33 @@ static bool is_root(const IrInst *inst, unsigned features, PassPreserve preserve
            (preserve.spec_constants && ir_decoration(inst, SpvDecorationSpecId));
 }
 
-static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve preserve)
+static bool sweeps_descriptions(const IrModule *module, unsigned features)
 {
-    IrModule *module = sweeper->module;
-    for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
-        if (section != IR_GLOBALS)
-            mark_list(sweeper, &module->sections[section]);
-    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        if (is_root(inst, features, preserve))
-            mark(sweeper, inst);
-    ir_foreach (module->functions, function)
-        if (!(features & PASS_SWEEP_FUNCTIONS) || ir_is_exported(&function->inst))
-            mark(sweeper, &function->inst);
+    return ir_has_debug_info(module) && features == PASS_SWEEP_ALL;
+}
+
+/* Of a type, a function, a scope or a variable: it matters only if something refers to it. */
+static bool is_description(const IrInst *inst)
+{
+    uint32_t number = inst->op == IR_DEBUG ? ir_word(inst, 1) : UINT32_MAX;
+    return (number <= IR_DEBUG_NUMBER(Expression) && number != IR_DEBUG_NUMBER(CompilationUnit)) ||
+           number == IR_DEBUG_NUMBER(TypeMatrix);
+}
+
+static bool describes_live_global(const Sweeper *sweeper, const IrInst *inst)
+{
+    enum { VARIABLE = 9 };
+    return inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(GlobalVariable) &&
+           inst->count > VARIABLE && ir_is_ref(inst, VARIABLE) &&
+           ir_arg(inst, VARIABLE)->op != IR_DEBUG && ir_arg(inst, VARIABLE)->stamp == sweeper->live;
+}
+
+static void propagate(Sweeper *sweeper)
+{
     while (sweeper->pending.count) {
         IrInst *inst = sweeper->pending.items[--sweeper->pending.count];
         mark_operands(sweeper, inst);
+        mark_location(sweeper, inst);
         if (inst->op != SpvOpFunction)
             continue;
         IrFunction *function = (IrFunction *)inst;
@@ -101,6 +119,33 @@ static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve pre
         ir_foreach_block (function, block)
             mark_list(sweeper, block);
     }
+}
+
+static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve preserve)
+{
+    IrModule *module = sweeper->module;
+    for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
+        if (section != IR_GLOBALS && section != IR_DEBUG_INFO && section != IR_SOURCES)
+            mark_list(sweeper, &module->sections[section]);
+    ir_foreach_inst (&module->sections[IR_SOURCES], inst)
+        if (inst->op != SpvOpString || !sweeps_descriptions(module, features))
+            mark(sweeper, inst);
+    ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
+        if (!is_description(inst) || !sweeps_descriptions(module, features))
+            mark(sweeper, inst);
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (inst->op == SpvOpTypeForwardPointer)
+            mark_location(sweeper, inst);
+        else if (is_root(inst, features, preserve))
+            mark(sweeper, inst);
+    ir_foreach (module->functions, function)
+        if (!(features & PASS_SWEEP_FUNCTIONS) || ir_is_exported(&function->inst))
+            mark(sweeper, &function->inst);
+    propagate(sweeper);
+    ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
+        if (describes_live_global(sweeper, inst))
+            mark(sweeper, inst);
+    propagate(sweeper);
 }
 
 static IrInst *debug_info_none(IrModule *module, const IrInst *user, IrInst **none)
@@ -122,8 +167,13 @@ static void forget_what_is_gone(Sweeper *sweeper, IrBlock *list, IrInst **none)
             if (!ir_is_ref(inst, i) || !is_described_only(inst, ir_arg(inst, i)) ||
                 ir_arg(inst, i)->stamp == sweeper->live)
                 continue;
+            IrInst *type = ir_arg(inst, i)->type;
             if (list->function)
-                ir_remove(inst);
+                ir_forget(sweeper->module, inst);
+            else if (type->op == SpvOpTypeInt &&
+                     ir_arg(inst, i)->op !=
+                         SpvOpFunction) /* A length must be a number; zero is unknown. */
+                inst->args[i].ref = ir_uint_constant(sweeper->module, 0);
             else
                 inst->args[i].ref = debug_info_none(sweeper->module, inst, none);
         }
@@ -137,15 +187,18 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Sweeper sweeper = {.module = module, .live = ir_new_stamp(module)};
     mark_reachable(&sweeper, features, preserve);
-    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        if ((inst->op == SpvOpTypeForwardPointer ? ir_arg(inst, 0) : inst)->stamp != sweeper.live)
-            ir_remove(inst);
+    const IrSection swept[] = {IR_SOURCES, IR_GLOBALS, IR_DEBUG_INFO};
+    for (unsigned i = 0; i < IR_LENGTH(swept); i++)
+        ir_foreach_inst (&module->sections[swept[i]], inst)
+            if ((inst->op == SpvOpTypeForwardPointer ? ir_arg(inst, 0) : inst)->stamp !=
+                sweeper.live)
+                ir_remove(inst);
     uint32_t kept = 0;
     ir_foreach (module->functions, function)
         if (function->inst.stamp == sweeper.live)
             module->functions.items[kept++] = function;
     module->functions.count = kept;
-    if (module->sections[IR_DEBUG_INFO].first) {
+    if (ir_has_debug_info(module)) {
         IrInst *none = NULL;
         forget_what_is_gone(&sweeper, &module->sections[IR_DEBUG_INFO], &none);
         forget_what_is_gone(&sweeper, &module->sections[IR_EPILOGUE], &none);

@@ -4,6 +4,7 @@
  * only as the target of breaks. Simplifying folds the exit tests, and flattening dissolves it. */
 #include "ir/cfg.h"
 #include "ir/clone.h"
+#include "ir/debug.h"
 #include "ir/edges.h"
 #include "ir/fold/fold.h"
 #include "passes/legalize/legalize.h"
@@ -15,7 +16,7 @@ enum {
     MAX_MERGE_EDGES = 16000,
     MAX_EXIT_TESTS = 8,
     MAX_EXPRESSION_DEPTH = 16,
-    MODULE_ID_LIMIT = 3000000,
+    MAX_MODULE_SIZE = 3000000,
 };
 
 typedef struct {
@@ -203,7 +204,7 @@ static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal
     if (!copies)
         return 0;
     Body body = measure_body(module, header, stamp);
-    if (body.size * copies > MAX_UNROLLED_SIZE || module->next_id > MODULE_ID_LIMIT ||
+    if (body.size * copies > MAX_UNROLLED_SIZE || module->size > MAX_MODULE_SIZE ||
         (!has_one_test(header) && (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES))
         return 0;
     if (is_forced)
@@ -246,7 +247,7 @@ static void close_values(IrModule *module, IrFunction *function, Loop *const *lo
             if (!loop || loops[place->block->order] == loop)
                 continue;
             if (inst->op == IR_DEBUG) {
-                ir_remove(inst);
+                ir_forget(module, inst);
                 break;
             }
             if (value->type->flags & IR_OPAQUE && loop->header->merge->edge_count > 1)

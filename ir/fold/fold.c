@@ -1,9 +1,17 @@
 #include "ir/fold/fold.h"
 
+static uint64_t age_of(const IrInst *value)
+{
+    if (ir_is_constant(value))
+        return UINT64_MAX;
+    /* Debug information may have been the first to ask for it. */
+    return value->op == SpvOpUndef ? UINT64_MAX - 1 : value->id;
+}
+
 void ir_order_operands(IrInst *inst)
 {
     IrInst *a = inst->args[0].ref, *b = inst->args[1].ref;
-    if (ir_is_constant(a) != ir_is_constant(b) ? ir_is_constant(a) : a->id > b->id) {
+    if (age_of(a) > age_of(b)) {
         inst->args[0].ref = b;
         inst->args[1].ref = a;
     }

@@ -7,14 +7,18 @@
 #include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/clone.h"
+#include "ir/debug.h"
 #include "ir/edges.h"
+#include "ir/memory.h"
 #include "ir/notes.h"
 
 enum {
-    OPTIONAL_ID_LIMIT = 3000000, /* Keeps the result inside SPIR-V's bound on ids. */
-    FORCED_ID_LIMIT = 6000000,
+    OPTIONAL_SIZE_LIMIT = 3000000, /* Keeps the result inside SPIR-V's bound on ids. */
+    FORCED_SIZE_LIMIT = 6000000,
     MAX_NESTING = 900,
-    SMALL_FUNCTION = 12,
+    FUNCTION_WORDS = 12,
+    CALL_WORDS = 4,
+    ARGUMENT_WORDS = 2, /* One more than it takes, for what folds once it is known. */
 };
 
 typedef struct {
@@ -24,25 +28,45 @@ typedef struct {
     IrInstVector calls;
 } Inliner;
 
-/* Counts no further than `limit`. */
-static unsigned size_of(const IrFunction *function, unsigned limit)
+/* In words, without what only frames it. It counts no further than `limit`. */
+static uint64_t size_of(const IrFunction *function, uint64_t limit)
 {
-    unsigned size = 0;
-    ir_foreach_in_function (function, inst)
-        if (inst->op != IR_DEBUG && (size += 1 + (inst_block->last == inst)) > limit)
+    uint64_t size = 0;
+    ir_foreach_inst (&function->variables, variable)
+        size += 4;
+    ir_foreach_in_function (function, inst) {
+        if (inst->op == IR_DEBUG || (inst_block->last == inst && !ir_targets_end(inst)))
+            continue;
+        size += 3 + inst->count + (inst->op >= IR_GLSL_BASE ? 2 : 0);
+        /* These are likely to merge with the caller's. */
+        if (ir_is_speculatable(inst) && (inst->op == SpvOpLoad || ir_is_chain(inst)))
+            size -= 2 + inst->count;
+        if (size > limit)
             return size;
+    }
     return size;
+}
+
+/* Whether one copy for each call is smaller than the calls and the function. */
+static bool is_smaller_inlined(const IrFunction *callee)
+{
+    uint64_t parameters = callee->inst.args[1].ref->count - 1U, calls = callee->use_count;
+    if (calls + callee->is_root == 1)
+        return true;
+    uint64_t saved =
+        calls * (CALL_WORDS + parameters * ARGUMENT_WORDS) + FUNCTION_WORDS + 4 * parameters;
+    uint64_t limit = saved / (calls + callee->is_root - 1);
+    return size_of(callee, limit) <= limit;
 }
 
 static bool is_worth_inlining(const Inliner *inliner, const IrFunction *callee)
 {
     if (ir_word(&callee->inst, 0) & SpvFunctionControlDontInlineMask ||
-        inliner->module->next_id > OPTIONAL_ID_LIMIT)
+        inliner->module->size > OPTIONAL_SIZE_LIMIT)
         return false;
     if (inliner->goal != PASS_INLINE_FOR_SIZE)
         return inliner->goal == PASS_INLINE_ALL;
-    return (callee->use_count == 1 && !callee->is_root) ||
-           size_of(callee, SMALL_FUNCTION) <= SMALL_FUNCTION;
+    return is_smaller_inlined(callee);
 }
 
 static bool fits_at(const IrFunction *callee, const IrBlock *site)
@@ -65,7 +89,7 @@ static bool should_inline(const Inliner *inliner, const IrInst *call)
     if (!is_worth_inlining(inliner, callee)) {
         if (!callee->needs_inlining && !call_needs_inlining(inliner->module, call))
             return false;
-        if (inliner->module->next_id > FORCED_ID_LIMIT)
+        if (inliner->module->size > FORCED_SIZE_LIMIT)
             ir_fail(inliner->module,
                     "legalizing needs %s inlined, which makes the module too large",
                     ir_display_name(inliner->module, &callee->inst));
@@ -130,20 +154,12 @@ static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *cal
     return body;
 }
 
-static void drop_definition_marks(IrBlock *entry)
-{
-    ir_foreach_inst (entry, inst)
-        if (marks_definition(inst))
-            ir_remove(inst);
-}
-
 static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
 {
     IrModule *module = inliner->module;
     IrBlock *entry = body.items[0], *exit = NULL;
-    if (module->sections[IR_DEBUG_INFO].first)
-        ir_foreach (body, block)
-            drop_definition_marks(block);
+    if (ir_has_debug_info(module))
+        ir_inline_scopes(module, body, call);
     ir_foreach (body, block)
         if (block->last->op == SpvOpReturn || block->last->op == SpvOpReturnValue)
             exit = block;

@@ -74,6 +74,9 @@ static void wrap_in_loop(IrModule *module, IrFunction *function)
     ir_set_branch(module, loop, function->entry);
     ir_set_branch(module, loop->continue_target, loop);
     ir_set_terminator(module, loop->merge, SpvOpUnreachable, 0, NULL);
+    ir_foreach_inst (function->entry, inst)
+        if (inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(FunctionDefinition))
+            ir_move(entry, entry->last, inst);
     function->entry = entry;
     ir_update_cfg(module, function);
 }

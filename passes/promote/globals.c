@@ -19,7 +19,7 @@ typedef struct {
     IrModule *module;
     uint32_t stamp; /* On the variables in question; `data` is their Usage. */
     IR_VECTOR(Use) uses;
-    IrInstVector stores;
+    IrInstVector stores, chains;
 } Globals;
 
 static Usage *usage_of(const Globals *globals, const IrInst *variable)
@@ -61,6 +61,8 @@ static void record_uses(Globals *globals, IrInst *inst, bool runs_once)
         bool is_store = inst->op == SpvOpStore && !i && !(inst->flags & IR_ORDERED);
         if (is_store)
             ir_push(globals->module->scratch, globals->stores, inst);
+        if (ir_is_chain(inst))
+            ir_push(globals->module->scratch, globals->chains, inst);
         usage->is_read |= !is_store && !ir_is_chain(inst);
         /* Other instructions may depend on the pointer's storage class. */
         usage->must_stay_global |=
@@ -118,5 +120,8 @@ void pass_localize_globals(IrModule *module)
             ir_remove(store);
     ir_foreach (globals.uses, use)
         localize(&globals, use);
+    ir_foreach (globals.chains, chain)
+        if (!ir_is_global(ir_root(chain)))
+            chain->type = ir_pointer_type(module, SpvStorageClassFunction, ir_pointee(chain->type));
     ir_arena_release(module->scratch, mark);
 }

@@ -4,6 +4,8 @@
  *
  * A part with a run-time index stays whole, but no longer keeps its neighbours in memory. */
 #include "ir/cfg.h"
+#include "ir/debug.h"
+#include "ir/decoder.h"
 #include "ir/memory.h"
 #include "passes/promote/promote.h"
 
@@ -41,7 +43,7 @@ static bool can_afford(const Splitter *splitter, const Part *part)
 {
     return part->members || (can_split(part->type) &&
                              (ir_member_count(part->type) <= ALWAYS_SPLIT ||
-                              splitter->parts < (uint64_t)MAX_MEMBERS + splitter->module->next_id));
+                              splitter->parts < (uint64_t)MAX_MEMBERS + splitter->module->size));
 }
 
 static Part *members_of(Splitter *splitter, Part *part)
@@ -173,17 +175,39 @@ static void store_part(Splitter *splitter, const IrBuilder *builder, Part *part,
             store_part(splitter, builder, &part->members[i], ir_build_extract(builder, value, i));
 }
 
+/* Only members that have variables anyway: debug information must not add any. */
+static void declare_members(Splitter *splitter, IrInst *declare, const Part *part)
+{
+    IrModule *module = splitter->module;
+    for (uint32_t i = 0; i < ir_member_count(part->type); i++) {
+        const Part *member = &part->members[i];
+        if (!member->variable && !member->is_split)
+            continue;
+        IrInst *copy = ir_debug_member(module, declare, member->variable,
+                                       IR_ARGS({ir_uint_constant(module, i)}));
+        ir_insert(declare->block, declare, copy);
+        if (member->is_split)
+            declare_members(splitter, copy, member);
+    }
+    ir_remove(declare);
+}
+
 static void rewrite_operand(Splitter *splitter, IrInst *inst, unsigned index)
 {
     IrInst *pointer = ir_arg(inst, index);
     Part *part = root_part(splitter, pointer);
     if (!part || !part->is_split)
         return;
+    splitter->original = ir_root(pointer);
     if (inst->op == IR_DEBUG) {
-        ir_remove(inst);
+        /* The older sets cannot declare a member. */
+        if (ir_is_debug_declare(inst) && pointer == splitter->original &&
+            ir_is_non_semantic_set(ir_arg(inst, 0)))
+            declare_members(splitter, inst, part);
+        else
+            ir_forget(splitter->module, inst);
         return;
     }
-    splitter->original = ir_root(pointer);
     AccessPath path;
     find_access_path(pointer, &path);
     unsigned depth = 0;
@@ -201,6 +225,13 @@ static void rewrite_operand(Splitter *splitter, IrInst *inst, unsigned index)
         store_part(splitter, &builder, part, ir_store_value(inst));
         ir_remove(inst);
     }
+}
+
+static void rewrite_inst(Splitter *splitter, IrInst *inst)
+{
+    for (unsigned i = 0; inst->block && i < inst->count; i++)
+        if (ir_is_ref(inst, i))
+            rewrite_operand(splitter, inst, i);
 }
 
 static bool start_variables(Splitter *splitter)
@@ -248,9 +279,11 @@ static bool split(Splitter *splitter)
     if (!decide_variables(splitter))
         return false;
     ir_foreach (splitter->accesses, inst)
-        for (unsigned i = 0; inst->block && i < inst->count; i++)
-            if (ir_is_ref(inst, i))
-                rewrite_operand(splitter, inst, i);
+        if (inst->op != IR_DEBUG)
+            rewrite_inst(splitter, inst);
+    ir_foreach (splitter->accesses, inst)
+        if (inst->op == IR_DEBUG)
+            rewrite_inst(splitter, inst);
     ir_foreach (splitter->chains, chain)
         if (root_part(splitter, chain)->is_split)
             ir_remove(chain);

@@ -3,9 +3,12 @@
  * An access to a member becomes an extract or an insert, so a variable qualifies unless it has a
  * run-time index (other than of a vector's lane), or its address is used. */
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "ir/edges.h"
 #include "ir/memory.h"
 #include "passes/promote/promote.h"
+
+enum { MAX_DECLARES = 4 };
 
 typedef struct BlockList {
     IrBlock *block;
@@ -14,7 +17,9 @@ typedef struct BlockList {
 
 typedef struct {
     IrInst *variable;
-    IrInst *value; /* The current one, while renaming; NULL is undefined. */
+    IrInst *value;              /* The current one, while renaming; NULL is undefined. */
+    const IrBlock *value_block; /* Where that was set. */
+    IrInstVector declares;      /* The DebugDeclares that renaming has passed. */
     BlockList *stores;
     IrBlock *scope; /* Where its first store is, if that dominates every access. */
     uint32_t last_read;
@@ -24,7 +29,7 @@ typedef struct {
 typedef struct {
     Slot *slot;
     IrInst *value;
-    const IrBlock *block;
+    const IrBlock *value_block, *block;
 } Undo;
 
 typedef struct {
@@ -177,8 +182,9 @@ static IrInst *current_value(Ssa *ssa, const Slot *slot)
 
 static void set_value(Ssa *ssa, Slot *slot, IrInst *value, const IrBlock *block)
 {
-    ir_push(ssa->module->scratch, ssa->undo, (Undo){slot, slot->value, block});
+    ir_push(ssa->module->scratch, ssa->undo, (Undo){slot, slot->value, slot->value_block, block});
     slot->value = value;
+    slot->value_block = block;
 }
 
 /* Spells the path as literals after `first` operands, up to a lane that is chosen at run time. */
@@ -221,18 +227,51 @@ static IrInst *write_member(const IrBuilder *builder, IrInst *whole, const Acces
                  : args[0].ref;
 }
 
+/* Besides its owner, the parameters of inlined calls name a variable, each for a while. */
+static void describe(Ssa *ssa, const Slot *slot, IrInst *value, const AccessPath *path,
+                     IrInst *before)
+{
+    for (uint32_t i = 0; i < slot->declares.count; i++) {
+        if (i == 1 && slot->declares.count > MAX_DECLARES)
+            i = slot->declares.count - MAX_DECLARES + 1;
+        const IrInst *declare = slot->declares.items[i];
+        if (!i || ir_is_within_frame(ssa->module, before, declare))
+            ir_describe(ssa->module, declare, value, path ? path->count : 0,
+                        path ? path->indices : NULL, before);
+    }
+}
+
+/* No phi is placed for the sake of debug information, so past a join the value may be stale. */
+static void pass_declare(Ssa *ssa, Slot *slot, IrInst *declare)
+{
+    const IrBlock *block = declare->block;
+    for (unsigned i = 0; i < MAX_DECLARES && block != slot->value_block && block->edge_count == 1;
+         i++)
+        block = block->edges[0]->block;
+    if (slot->value && block == slot->value_block)
+        ir_describe(ssa->module, declare, current_value(ssa, slot), 0, NULL, declare);
+    ir_push(ssa->module->scratch, slot->declares, declare);
+}
+
 static void rewrite_access(Ssa *ssa, Slot *slot, IrInst *inst)
 {
     IrInst *value = inst->op == SpvOpStore ? ir_store_value(inst) : current_value(ssa, slot);
+    AccessPath path;
+    bool is_described = inst->op != SpvOpStore;
     if (ir_pointer(inst) != slot->variable) {
-        AccessPath path;
         find_access_path(ir_pointer(inst), &path);
+        if (!is_described && (!path.count || ir_is_constant(path.indices[path.count - 1].ref))) {
+            describe(ssa, slot, value, &path, inst);
+            is_described = true;
+        }
         IrBuilder builder = ir_builder_before(ssa->module, inst);
         builder.flags = slot->variable->flags & IR_RELAXED;
         value = inst->op == SpvOpStore
                     ? write_member(&builder, current_value(ssa, slot), &path, value)
                     : read_member(&builder, value, &path, false);
     }
+    if (!is_described)
+        describe(ssa, slot, value, NULL, inst);
     if (inst->op == SpvOpStore) {
         set_value(ssa, slot, value, inst->block);
         ir_remove(inst);
@@ -248,10 +287,13 @@ static void rewrite_inst(Ssa *ssa, IrInst *inst)
         Slot *slot = slot_of(ssa, inst->args[i].ref);
         if (!slot || slot->is_blocked)
             continue;
-        if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
+        if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
             rewrite_access(ssa, slot, inst);
-        else
-            ir_remove(inst);
+            return;
+        }
+        if (ir_is_debug_declare(inst) && inst->args[i].ref == slot->variable)
+            pass_declare(ssa, slot, inst);
+        ir_remove(inst);
         return;
     }
 }
@@ -274,9 +316,13 @@ static void rename_block(Ssa *ssa, IrBlock *block)
     while (ssa->undo.count && !ir_dominates(ssa->undo.items[ssa->undo.count - 1].block, block)) {
         const Undo *undo = &ssa->undo.items[--ssa->undo.count];
         undo->slot->value = undo->value;
+        undo->slot->value_block = undo->value_block;
     }
-    for (IrInst *phi = block->first; phi->stamp == ssa->phi_stamp; phi = phi->next)
+    IrInst *body = ir_has_debug_info(ssa->module) ? ir_first_after_phis(block) : NULL;
+    for (IrInst *phi = block->first; phi->stamp == ssa->phi_stamp; phi = phi->next) {
         set_value(ssa, phi->data, phi, block);
+        describe(ssa, phi->data, phi, NULL, body);
+    }
     const BlockState *state = &ssa->blocks[block->order];
     for (uint32_t i = state[0].first_access; i < state[1].first_access; i++)
         rewrite_inst(ssa, ssa->accesses.items[i]);
@@ -298,6 +344,7 @@ static void start_slots(Ssa *ssa)
                                      ir_pointee(variable->type)->flags & IR_HOLDS_STATE};
         if (!slot->is_blocked)
             slot->value = ir_initializer(variable);
+        slot->value_block = ssa->function->entry;
         variable->stamp = ssa->stamp;
         variable->data = slot;
     }

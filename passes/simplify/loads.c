@@ -23,6 +23,9 @@ void loads_start(Loads *loads, IrModule *module, IrFunction *function)
     *loads = (Loads){.module = module,
                      .loop_writes = ir_new(module->scratch, IrMemory, function->blocks.count),
                      .stamp = ir_new_stamp(module)};
+    uint8_t rank = 0;
+    ir_foreach_inst (&function->variables, variable)
+        variable->rank = rank++;
     for (uint32_t i = function->blocks.count; i--;) {
         const IrBlock *block = function->blocks.items[i];
         if (!block->loop)

@@ -1,6 +1,7 @@
 /* One walk in structured order that folds instructions, merges equal values, forwards loads and
  * follows constant branches. Blocks that no live edge reaches are not visited. */
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "ir/edges.h"
 #include "passes/passes.h"
 #include "passes/simplify/loads.h"
@@ -136,8 +137,8 @@ static void simplify_terminator(Simplifier *simplifier, IrInst *last)
 /* Inlining can leave a declaration on what is no longer a variable. */
 static void check_debug_declaration(IrInst *inst)
 {
-    if (ir_word(inst, 1) == IR_DEBUG_NUMBER(Declare) && inst->count > 3 &&
-        ir_arg(inst, 3)->op != SpvOpVariable && ir_arg(inst, 3)->op != SpvOpFunctionParameter)
+    if (ir_is_debug_declare(inst) && ir_arg(inst, IR_DEBUG_SUBJECT)->op != SpvOpVariable &&
+        ir_arg(inst, IR_DEBUG_SUBJECT)->op != SpvOpFunctionParameter)
         ir_remove(inst);
 }
 
