@@ -39,6 +39,40 @@ static const char *const REMOVABLE[] = {
     "VariablePointers",
 };
 
+/* What one entry point of a library may have declared for itself. These go by their numbers. */
+static const uint16_t REMOVABLE_WITH_A_STAGE[] = {
+    SpvCapabilityClipDistance,
+    SpvCapabilityCullDistance,
+    SpvCapabilityFragmentBarycentricKHR,
+    SpvCapabilityFragmentShadingRateKHR,
+    SpvCapabilityGeometry,
+    SpvCapabilityGeometryPointSize,
+    SpvCapabilityGeometryStreams,
+    SpvCapabilityImage1D,
+    SpvCapabilityImageBuffer,
+    SpvCapabilityImageCubeArray,
+    SpvCapabilityInputAttachment,
+    SpvCapabilityInt64Atomics,
+    SpvCapabilityMeshShadingEXT,
+    SpvCapabilityMultiView,
+    SpvCapabilityRayTracingKHR,
+    SpvCapabilityRuntimeDescriptorArray,
+    SpvCapabilitySampleRateShading,
+    SpvCapabilitySampled1D,
+    SpvCapabilitySampledBuffer,
+    SpvCapabilitySampledCubeArray,
+    SpvCapabilitySampledImageArrayNonUniformIndexing,
+    SpvCapabilityShaderNonUniform,
+    SpvCapabilityStencilExportEXT,
+    SpvCapabilityStorageBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageImageArrayNonUniformIndexing,
+    SpvCapabilityStorageImageExtendedFormats,
+    SpvCapabilityTessellation,
+    SpvCapabilityTessellationPointSize,
+    SpvCapabilityTransformFeedback,
+    SpvCapabilityUniformBufferArrayNonUniformIndexing,
+};
+
 /* Longer names that merely start like a removable one. */
 static const char *const KEPT[] = {"Float16B", "Float16I", "Int64A",
                                    "Int64I",   "Int16A",   "GroupNonUniformRotate"};
@@ -64,6 +98,9 @@ static bool matches(const char *name, const char *const *prefixes, size_t count)
 
 static bool is_removable(uint32_t capability)
 {
+    for (size_t i = 0; i < IR_LENGTH(REMOVABLE_WITH_A_STAGE); i++)
+        if (capability == REMOVABLE_WITH_A_STAGE[i])
+            return true;
     const char *name = ir_enumerant_name(IR_KIND_CAPABILITY, capability);
     return capability < CAPABILITY_LIMIT && matches(name, REMOVABLE, IR_LENGTH(REMOVABLE)) &&
            !matches(name, KEPT, IR_LENGTH(KEPT));
@@ -139,6 +176,8 @@ static void note_width(const Trimmer *trimmer, const IrInst *type)
     uint32_t width = ir_word(type, 0);
     if (width == 64)
         need(trimmer, is_float ? SpvCapabilityFloat64 : SpvCapabilityInt64);
+    if (width == 64 && !is_float)
+        need(trimmer, SpvCapabilityInt64Atomics);
     if (width == 16) {
         need(trimmer, is_float ? SpvCapabilityFloat16 : SpvCapabilityInt16);
         for (uint32_t storage = SpvCapabilityStorageBuffer16BitAccess;
@@ -165,8 +204,56 @@ static bool is_variable_pointer(const IrInst *inst)
            ir_pointee(inst->type)->flags & IR_HOLDS_POINTER;
 }
 
+static void note_image_type(const Trimmer *trimmer, const IrInst *type)
+{
+    uint32_t dim = ir_word(type, IR_IMAGE_DIM);
+    if (dim == SpvDim1D)
+        need(trimmer, SpvCapabilityImage1D);
+    if (dim == SpvDimBuffer)
+        need(trimmer, SpvCapabilityImageBuffer);
+    if (dim == SpvDimCube && ir_word(type, IR_IMAGE_ARRAYED)) {
+        need(trimmer, SpvCapabilitySampledCubeArray);
+        need(trimmer, SpvCapabilityImageCubeArray);
+    }
+}
+
+static void note_stage(const Trimmer *trimmer, uint32_t model)
+{
+    if (model == SpvExecutionModelGeometry)
+        need(trimmer, SpvCapabilityGeometryPointSize);
+    if (model == SpvExecutionModelTessellationControl ||
+        model == SpvExecutionModelTessellationEvaluation)
+        need(trimmer, SpvCapabilityTessellationPointSize);
+}
+
+/* Which of the grammar's alternatives offers these depends on the stage. */
+static void note_built_in(const Trimmer *trimmer, uint32_t built_in)
+{
+    if (built_in != SpvBuiltInPrimitiveId && built_in != SpvBuiltInLayer &&
+        built_in != SpvBuiltInViewportIndex)
+        return;
+    need(trimmer, SpvCapabilityGeometry);
+    need(trimmer, SpvCapabilityTessellation);
+    need(trimmer, SpvCapabilityMeshShadingEXT);
+}
+
 static void note_hidden_needs(const Trimmer *trimmer, const IrInst *inst)
 {
+    if (inst->op == SpvOpEntryPoint)
+        note_stage(trimmer, ir_word(inst, IR_ENTRY_MODEL));
+    if (inst->op == SpvOpTypeImage)
+        note_image_type(trimmer, inst);
+    if (ir_is_variable(inst) && ir_is_global(inst)) {
+        note_built_in(trimmer, ir_built_in(inst));
+        if (ir_pointee(inst->type)->op == SpvOpTypeRuntimeArray || inst->op != SpvOpVariable)
+            need(trimmer, SpvCapabilityRuntimeDescriptorArray);
+    }
+    if (inst->flags & IR_NON_UNIFORM) {
+        need(trimmer, SpvCapabilityShaderNonUniform);
+        for (uint32_t indexing = SpvCapabilityUniformBufferArrayNonUniformIndexing;
+             indexing <= SpvCapabilityStorageImageArrayNonUniformIndexing; indexing++)
+            need(trimmer, indexing);
+    }
     if (inst->op == SpvOpTypeInt || inst->op == SpvOpTypeFloat)
         note_width(trimmer, inst);
     if (is_variable_pointer(inst) || (inst->op >= SpvOpPtrEqual && inst->op <= SpvOpPtrDiff)) {
