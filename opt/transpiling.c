@@ -9,7 +9,6 @@ void prepare_for_transpiler(IrModule *module, const Options *options, unsigned f
     pass_pin_variables(module);
     run_recipe(module, options, RECIPE_FIX_DXC);
     pass_release_variables(module);
-    pass_separate_block_types(module);
     /* The pins have also kept what is dead. */
     pass_localize_globals(module);
     ir_foreach (module->functions, function) {
@@ -18,6 +17,9 @@ void prepare_for_transpiler(IrModule *module, const Options *options, unsigned f
         pass_simplify(module, function, IR_FOLD_STRUCTURE);
         pass_prune(module, function);
     }
+    pass_separate_block_types(module);
+    if (options->language == LANGUAGE_MSL)
+        pass_split_payload_copies(module);
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_trim_capabilities(module);

@@ -76,19 +76,6 @@ static bool retype(Separator *separator, IrInst *pointer)
     return true;
 }
 
-static void load_members(IrModule *module, IrInst *load)
-{
-    IrBuilder builder = ir_builder_before(module, load);
-    builder.flags = load->flags & IR_NON_UNIFORM;
-    builder.folds = 0;
-    IrOperand *members = ir_new(module->scratch, IrOperand, load->type->count);
-    for (uint32_t i = 0; i < load->type->count; i++)
-        members[i].ref =
-            ir_build_load(&builder, ir_build_chain(&builder, ir_pointer(load),
-                                                   IR_ARGS({ir_uint_constant(module, i)})));
-    ir_rewrite(module, load, SpvOpCompositeConstruct, load->type->count, members);
-}
-
 void pass_separate_block_types(IrModule *module)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
@@ -117,7 +104,7 @@ void pass_separate_block_types(IrModule *module)
         if (ir_is_chain(inst))
             retype(&separator, inst);
         else if (inst->type->stamp == separator.twinned)
-            load_members(module, inst);
+            access_by_member(module, inst);
     }
     ir_arena_release(module->scratch, mark);
 }

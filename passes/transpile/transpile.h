@@ -11,4 +11,10 @@ void pass_release_variables(IrModule *module);
 
 void pass_separate_block_types(IrModule *module);
 
+/* SPIRV-Cross cannot copy an array from or to a task payload in MSL. */
+void pass_split_payload_copies(IrModule *module);
+
+/* For a load or store without memory operands. */
+void access_by_member(IrModule *module, IrInst *access);
+
 #endif

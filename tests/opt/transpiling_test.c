@@ -132,6 +132,14 @@ Test(transpiling, leaves_no_value_of_a_block_type)
                           .input = "1.0 2.0 0.5 1.0 3.0 0.25 2.0 1.0");
 }
 
+Test(transpiling, copies_no_whole_array_of_a_task_payload_for_msl)
+{
+    Module raw = load_dxc_module("dxc/engine/meshlets.build.raw.spv");
+    Module optimized = optimize(raw, "-O --for=msl");
+    assert_no_match(optimized, "OpLoad %_arr_");
+    cr_assert_not_null(translate(optimized, &MSL));
+}
+
 Test(transpiling, takes_one_known_language)
 {
     Module module = compute_glsl("void main() {}");
