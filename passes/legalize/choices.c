@@ -7,7 +7,7 @@
 #include "ir/memory.h"
 #include "passes/legalize/groups.h"
 
-enum { MAX_CANDIDATES = 16000 };
+enum { MAX_CANDIDATES = 16000, MAX_UNSHARED_MIRRORS = 4096 };
 
 /* Where a candidate enters its group. */
 typedef struct {
@@ -21,8 +21,9 @@ typedef struct {
     IR_VECTOR(Input) inputs;
 } Candidate;
 
-/* A phi or select for each member of the group. Only one candidate is chosen at a time, so they
- * all share a mirror; otherwise code would grow with members times candidates. */
+/* A phi or select for each member of the group. A candidate with mirrors of its own keeps indices
+ * that are as uniform as they were. In a large group that would take members times candidates, so
+ * there they share mirrors: only one candidate is chosen at a time. */
 typedef struct {
     IrInst *type, **insts;
     const Candidate *last_user;
@@ -32,12 +33,13 @@ typedef struct {
     IrModule *module;
     IrFunction *function;
     Groups groups;
-    IrUniformity uniformity; /* Found when a loop first carries a choice. */
+    IrUniformity uniformity; /* Found when it is first needed. */
     /* The group at hand. */
     Choices members, used;
     IrValueTable shapes;
     IR_VECTOR(Candidate *) candidates;
-    IR_VECTOR(Mirror *) mirrors;
+    bool shares_mirrors;
+    IR_VECTOR(Mirror *) mirrors; /* The shared ones. */
 } Chooser;
 
 static bool is_everywhere(const IrInst *value)
@@ -124,7 +126,7 @@ static void describe_members(Chooser *chooser)
         choice->is_carried =
             choice->inst->op == SpvOpPhi &&
             (block->continue_target || (block->merge_of && block->merge_of->continue_target));
-        if (choice->is_carried && !chooser->uniformity.count)
+        if ((choice->is_carried || chooser->shares_mirrors) && !chooser->uniformity.count)
             chooser->uniformity = ir_find_uniformity(chooser->module, chooser->function);
     }
     if (!chooser->uniformity.count)
@@ -196,7 +198,7 @@ static Mirror *mirror_value(Chooser *chooser, const Candidate *candidate, IrInst
     if (!found) {
         found = new_mirror(chooser, value->type);
         /* A mirror of resources is a new group, whose candidates must not mix. */
-        if (!(value->type->flags & IR_OPAQUE))
+        if (chooser->shares_mirrors && !(value->type->flags & IR_OPAQUE))
             ir_push(chooser->module->scratch, chooser->mirrors, found);
     }
     carry(found, candidate, value);
@@ -211,20 +213,22 @@ static IrInst *emit_before_pick(const Chooser *chooser, const Choice *choice, Ir
 }
 
 /* An index that was uniform where it was used is not, once invocations keep it from different
- * iterations. If declaring that would need a new device feature, it is made uniform again. */
+ * iterations or share its mirror. If declaring that would need a new device feature, it is made
+ * uniform again. */
 static void mend_uniformity(const Chooser *chooser, const Choice *choice, const IrInst *shape,
                             IrInst *chain, unsigned operand)
 {
     const IrInst *original = ir_arg(shape, operand);
     chain->flags |= original->flags & IR_NON_UNIFORM;
-    if (chain->flags & IR_NON_UNIFORM || !choice->is_carried || !choice->diverges ||
-        ir_is_global(original) || !original->block->loop)
+    IrInst *index = ir_arg(chain, operand);
+    bool is_mirrored = index != original && !is_derived(original);
+    if (chain->flags & IR_NON_UNIFORM || !is_mirrored || !choice->diverges ||
+        !(chooser->shares_mirrors || (choice->is_carried && original->block->loop)))
         return;
     if (may_index_non_uniformly(chooser->module, shape)) {
         chain->flags |= IR_NON_UNIFORM;
         return;
     }
-    IrInst *index = ir_arg(chain, operand);
     chain->args[operand].ref = emit_before_pick(
         chooser, choice, ir_make_inst(chooser->module, IR_PICK, index->type, IR_ARGS({index})));
 }
@@ -294,6 +298,8 @@ static void replace_group(Chooser *chooser)
     ir_values_start(&chooser->shapes, module->scratch, 0);
     chooser->candidates.count = chooser->used.count = chooser->mirrors.count = 0;
     find_candidates(chooser);
+    chooser->shares_mirrors =
+        (uint64_t)chooser->members.count * chooser->candidates.count > MAX_UNSHARED_MIRRORS;
     describe_members(chooser);
     spread_candidates(chooser);
     Mirror *tags = new_mirror(chooser, ir_uint_type(module));

@@ -9,7 +9,7 @@
 #include "ir/memory.h"
 #include "passes/legalize/legalize.h"
 
-enum { MAX_DISTANCE = 48, MAX_BYSTANDERS = 4, MAX_IDS = 6000000 };
+enum { MAX_DISTANCE = 48, MAX_BYSTANDERS = 4, MAX_CONSUMERS_IN_BLOCK = 64, MAX_IDS = 6000000 };
 
 typedef struct {
     IrModule *module;
@@ -254,6 +254,20 @@ static void sink(Sinker *sinker, IrInst *consumer)
     replace_members(sinker);
 }
 
+/* Each branch moves the rest of its block, so long blocks are first cut up from the end. */
+static void shorten_blocks(IrModule *module, IrInstVector consumers)
+{
+    for (uint32_t i = consumers.count; i > MAX_CONSUMERS_IN_BLOCK; i -= MAX_CONSUMERS_IN_BLOCK) {
+        IrInst *consumer = consumers.items[i - 1];
+        if (consumer->block != consumers.items[i - 1 - MAX_CONSUMERS_IN_BLOCK]->block ||
+            consumer->op == SpvOpPhi)
+            continue;
+        ir_leave_loop_header(module, consumer);
+        IrBlock *head = consumer->block;
+        ir_set_branch(module, head, ir_split_block(module, consumer));
+    }
+}
+
 void sink_consumers(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
@@ -263,6 +277,7 @@ void sink_consumers(IrModule *module, IrFunction *function)
     ir_foreach_in_function (function, inst)
         if (inst->op != IR_DEBUG && !is_derived(inst) && find_pick(inst, NULL, NULL))
             ir_push(module->scratch, sinker.pending, inst);
+    shorten_blocks(module, sinker.pending);
     for (uint32_t i = 0; i < sinker.pending.count; i++) {
         IrInst *inst = sinker.pending.items[i];
         if (inst->block && (sinker.pick = find_pick(inst, NULL, NULL)))

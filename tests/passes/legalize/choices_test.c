@@ -209,32 +209,52 @@ Test(legalize_choices, no_element_is_named_outside_its_branch)
     }
 }
 
-/* `count` times: if (src[k] == 1) chosen = heap[src[k] >> 1]; */
-static size_t size_with_choices_in_a_row(unsigned count, const char *flags)
+/* `count` times: word = src[me + k]; if (word) chosen = heap[word >> 1]; */
+static Module with_choices_in_a_row(unsigned count, const char *flags)
 {
-    const char *body = START "OpStore %chosen %h0\n";
+    const Consumer step = {
+        .code = "%$at = OpIAdd %uint %me %$k %$p = OpAccessChain %io_word %src %u0 %$at\n"
+                "%$word = OpLoad %uint %$p %$is = OpINotEqual %bool %$word %u0\n"
+                "OpSelectionMerge %$end None OpBranchConditional %$is %$then %$end\n"
+                "%$then = OpLabel %$i = OpShiftRightLogical %uint %$word %u1\n"
+                "%$e = OpAccessChain %descriptor %heap %$i %$h = ~ %$e OpStore @ %$h\n"
+                "OpBranch %$end %$end = OpLabel\n"};
+    const char *body = START "OpStore %chosen %h0\n", *constants = "";
     for (unsigned k = 0; k < count; k++) {
-        const Consumer step = {
-            .code = "%$at = OpIAdd %uint %me %$k %$p = OpAccessChain %io_word %src %u0 %$at\n"
-                    "%$word = OpLoad %uint %$p %$is = OpINotEqual %bool %$word %u0\n"
-                    "OpSelectionMerge %$end None OpBranchConditional %$is %$then %$end\n"
-                    "%$then = OpLabel %$i = OpShiftRightLogical %uint %$word %u1\n"
-                    "%$e = OpAccessChain %descriptor %heap %$i %$h = ~ %$e OpStore @ %$h\n"
-                    "OpBranch %$end %$end = OpLabel\n"};
-        body = format_text("%s%%c%uk = OpIAdd %%uint %s %%u1\n%s", body, k,
-                           k ? format_text("%%c%uk", k - 1) : "%u0",
-                           consume(&step, "%chosen", "", format_text("c%u", k)));
+        constants = format_text("%s%%c%uk = OpConstant %%uint %u\n", constants, k, 4 * k);
+        body = format_text("%s%s", body, consume(&step, "%chosen", "", format_text("c%u", k)));
     }
-    Module module = repair(reading_chosen("fetch", (Shader){.body = body}), flags);
-    assert_opcode_count(module, SpvOpImageFetch, count + 1);
-    return count_instructions(module);
+    Shader shader = {.declarations = constants, .body = body};
+    return repair(reading_chosen("read buffer", shader), flags);
 }
 
 Test(legalize_choices, code_grows_in_step_with_the_candidates)
 {
-    foreach_recipe (flags)
-        cr_assert_leq(size_with_choices_in_a_row(80, flags),
-                      2 * size_with_choices_in_a_row(40, flags));
+    skip_without_current_packages();
+    foreach_recipe (flags) {
+        Module half = with_choices_in_a_row(70, flags);
+        cr_assert_leq(count_instructions(with_choices_in_a_row(140, flags)),
+                      2 * count_instructions(half));
+        assert_output(half, "1030100 1030200 1030000 1000000",
+                      .input = "2 0 0 0  0 4 0 0  0 0 1 0");
+    }
+}
+
+/* Merging the two arms would make an index that differs between invocations. */
+Test(legalize_choices, uniform_indices_under_a_divergent_choice_stay_apart)
+{
+    skip_without_current_packages();
+    Shader shader = {
+        .body = START
+        "OpBranch %head %head = OpLabel %i = OpPhi %uint %u0 %entry %next %head\n"
+        "%next = OpIAdd %uint %i %u1 %e1 = OpAccessChain %descriptor %heap %i\n"
+        "%e2 = OpAccessChain %descriptor %heap %next %a = ~ %e1 %b = ~ %e2\n"
+        "%h = OpSelect %handle %odd %a %b OpStore %chosen %h\n"
+        "%more = OpULessThan %bool %next %u2\n"
+        "OpLoopMerge %end %head None OpBranchConditional %more %head %end %end = OpLabel"};
+    check_way("1030200 1030100 1030200 1030100", shader);
+    assert_match_count(repair(reading_chosen("read buffer", shader), "-O"),
+                       "OpAccessChain .* %heap ", 2);
 }
 
 Test(legalize_choices, a_resource_that_is_never_assigned_is_no_candidate)
