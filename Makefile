@@ -118,5 +118,6 @@ $(BUILD)/compiler.settings: | $(SPIRV_GRAMMAR)/spirv.core.grammar.json
 
 include tools/lint.mk
 -include tools/bench/bench.mk
+-include tools/fuzz/fuzz.mk
 -include tools/random/random.mk
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(CLI_OBJECTS) $(TEST_OBJECTS))

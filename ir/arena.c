@@ -48,6 +48,8 @@ void ir_arena_release(IrArena *arena, IrArenaMark mark)
     arena->current = mark.chunk;
     arena->cursor = mark.cursor;
     arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
+    if (mark.chunk)
+        ASAN_POISON_MEMORY_REGION(arena->cursor, arena->end - arena->cursor);
 }
 
 void ir_arena_free(IrArena *arena)

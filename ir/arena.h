@@ -7,6 +7,21 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Under AddressSanitizer, only what has been allocated may be touched. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define IR_HAS_ASAN
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(IR_HAS_ASAN)
+#include <sanitizer/asan_interface.h>
+enum { IR_RED_ZONE = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) (void)0
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) (void)0
+enum { IR_RED_ZONE = 0 };
+#endif
+
 /* All memory of a run lies in arenas, so a failure can jump straight back to whoever began it. */
 typedef struct {
     jmp_buf jump;
@@ -38,11 +53,12 @@ void ir_arena_free(IrArena *arena);
 
 static inline void *ir_allocate_raw(IrArena *arena, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
-    if (size >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->cursor))
-        ir_arena_advance(arena, size);
+    size_t room = (size + 7 + IR_RED_ZONE) & ~(size_t)7;
+    if (room >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->cursor))
+        ir_arena_advance(arena, room);
     void *memory = arena->cursor;
-    arena->cursor += size;
+    arena->cursor += room;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 
