@@ -1,6 +1,7 @@
 #include "opt/recipes.h"
 
 #include "ir/calls.h"
+#include "passes/descriptors/descriptors.h"
 
 /* Each round exposes at least one more level of nested loops or of pointers in variables. */
 enum { MAX_ROUNDS = 32, MAX_CLEANUPS = 4 };
@@ -104,6 +105,7 @@ void run_recipe(IrModule *module, const Options *options, unsigned recipe)
     optimize_functions(module, settings);
     if (shrinks_calls && pass_trim_signatures(module))
         optimize_functions(module, settings);
+    pass_flatten_descriptor_arrays(module);
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_legalize_declarations(module);

@@ -117,7 +117,6 @@ static bool has_simple_shape(const IrBlock *header)
 {
     return header->edge_count == 2 && !header->continue_target->is_dead &&
            !header->edges[1]->block->is_dead && !header->merge->continue_target &&
-           ir_loop_never_continues(header) &&
            (header->last->op == SpvOpBranch || ir_branches_to(header->last, header->merge));
 }
 
@@ -207,6 +206,10 @@ static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal
     if (body.size * copies > MAX_UNROLLED_SIZE || module->size > MAX_MODULE_SIZE ||
         (!has_one_test(header) && (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES))
         return 0;
+    /* Each copy of a body that continues needs a loop of its own, which no break could leave. */
+    if (!ir_loop_never_continues(header) &&
+        !(is_forced && has_one_test(header) && header->merge->edges[0] == header->last))
+        return 0;
     if (is_forced)
         return body.has_variable_offset ? copies : 0;
     /* Copies of a loop that stays a loop gain nothing here. The hint remains, for the driver. */
@@ -266,11 +269,25 @@ static void add_exits(IrBlock *merge, uint32_t stamp)
                           ir_mapped(ir_phi_edge(phi, i), stamp));
 }
 
+/* Makes a copy of the body a loop that runs once and ends at its continue target. The last copy
+ * goes straight to `exit`. */
+static void catch_continues(IrModule *module, IrBlock *start, IrBlock *continue_target,
+                            IrBlock *exit)
+{
+    if (exit) {
+        ir_set_branch(module, start, exit);
+        return;
+    }
+    start->merge = continue_target;
+    start->continue_target = ir_new_block(module, start->function);
+    ir_set_branch(module, start->continue_target, start);
+}
+
 static void unroll(IrModule *module, const Loop *loop)
 {
     IrBlock *header = loop->header, *merge = header->merge, *first = NULL, *previous = NULL;
     IrFunction *function = header->function;
-    bool exits_once = has_one_test(header);
+    bool exits_once = has_one_test(header), continues = !ir_loop_never_continues(header);
     ir_foreach_phi (merge, phi) {
         ir_resize(module, phi, 2 * merge->edge_count * (exits_once ? 2 : loop->copies + 1));
         phi->count = 2 * merge->edge_count;
@@ -293,6 +310,9 @@ static void unroll(IrModule *module, const Loop *loop)
         } else {
             add_exits(merge, stamp);
         }
+        if (continues)
+            catch_continues(module, start, ir_mapped_block(header->continue_target, stamp),
+                            copy + 1 == loop->copies ? merge : NULL);
         if (back_edge)
             ir_retarget(back_edge, previous, start);
         else
