@@ -3,6 +3,7 @@
 #include "ir/notes.h"
 #include "ir/reader.h"
 #include "opt/report/report.h"
+#include "opt/specializing.h"
 #include "passes/entry_points/entry_points.h"
 
 typedef struct {
@@ -53,6 +54,32 @@ static void rename_entry_points(const Options *options, IrModule *module, IrInst
         check_entry_names(module, entries);
 }
 
+static void keep_spec_constants(Library *library, IrModule *module, SpecValues values)
+{
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
+        const IrInst *id = ir_decoration(inst, SpvDecorationSpecId);
+        for (uint32_t i = 0; id && i < values.count; i++)
+            if (values.items[i].id == ir_note_value(id))
+                keep_in_every_extract(library, inst);
+    }
+}
+
+/* A flag fails unless it finds what it names, and that may belong to another entry point. So each
+ * extract starts out with all of it, and trimming then removes what is unused. */
+static Library *start_library(const Options *options, IrModule *module)
+{
+    Library *library = index_library(module, options_preserve(options));
+    IrInstVector buffers = {0};
+    ir_foreach (options->push_constant_buffers, buffer)
+        pass_find_uniform_buffers(module, buffer.set, buffer.binding, &buffers);
+    ir_foreach (buffers, buffer)
+        keep_in_every_extract(library, buffer);
+    ir_foreach (options->steps, step)
+        if (step.flag->bind == bind_spec_values)
+            keep_spec_constants(library, module, bind_spec_values(module, step.argument).values);
+    return library;
+}
+
 static spvopt_module optimize(Job *job, const void *bytes, size_t size)
 {
     spvopt_optimizer *optimizer = job->optimizer;
@@ -85,7 +112,7 @@ static void split(Job *job, IrModule *module, IrInstVector entries)
     spvopt_optimizer *optimizer = job->optimizer;
     if (!entries.count)
         ir_fail(module, "the module has no entry point to split off");
-    Library *library = index_library(module, options_preserve(&optimizer->options));
+    Library *library = start_library(&optimizer->options, module);
     ir_foreach (entries, entry) {
         optimizer->current_part = ir_format(
             &optimizer->results, "entry point %s:%s: ", ir_display_text(module, entry_name(entry)),
@@ -108,10 +135,9 @@ static void run_job(Job *job, const void *bytes, size_t size)
             split(job, module, entries);
             return;
         }
-        IrWords words =
-            options->entry_points.count
-                ? extract_entry_points(index_library(module, options_preserve(options)), entries)
-                : ir_write(module);
+        IrWords words = options->entry_points.count
+                            ? extract_entry_points(start_library(options, module), entries)
+                            : ir_write(module);
         bytes = words.items;
         size = words.count * sizeof *words.items;
     }

@@ -37,6 +37,8 @@ void check_entry_names(IrModule *module, IrInstVector entries);
 typedef struct Library Library;
 Library *index_library(IrModule *module, PassPreserve preserve);
 
+void keep_in_every_extract(Library *library, IrInst *declaration);
+
 /* A module of these entry points and all that they refer to, in time proportional to its size. */
 IrWords extract_entry_points(Library *library, IrInstVector entries);
 

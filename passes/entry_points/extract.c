@@ -70,6 +70,11 @@ static bool is_root(const IrInst *inst, IrSection section, PassPreserve preserve
            (preserve.spec_constants && ir_decoration(inst, SpvDecorationSpecId));
 }
 
+void keep_in_every_extract(Library *library, IrInst *declaration)
+{
+    ir_push(library->module->arena, library->roots, declaration);
+}
+
 static void add_member(Library *library, IrInst *inst, IrBlock *section)
 {
     Member *member = ir_new(library->module->arena, Member, 1);
@@ -88,7 +93,7 @@ static void classify_member(Library *library, IrInst *inst, IrSection section,
     } else if (ir_built_in(inst) == SpvBuiltInWorkgroupSize && !ir_is_variable(inst)) {
         library->workgroup_size = inst;
     } else if (is_root(inst, section, preserve)) {
-        ir_push(library->module->arena, library->roots, inst);
+        keep_in_every_extract(library, inst);
     }
 }
 
@@ -103,7 +108,7 @@ Library *index_library(IrModule *module, PassPreserve preserve)
     ir_foreach (module->functions, function) {
         add_member(library, &function->inst, NULL);
         if (ir_is_exported(&function->inst))
-            ir_push(module->arena, library->roots, &function->inst);
+            keep_in_every_extract(library, &function->inst);
     }
     for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
         ir_foreach_inst (&module->sections[section], inst)

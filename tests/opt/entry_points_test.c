@@ -76,7 +76,7 @@ Test(entry_points, take_along_only_what_they_need)
         "OpReturn\nOpFunctionEnd\n");
     Module a = optimize(library, "--entry-point=a");
     assert_interface(a, "a", "%unused");
-    assert_no_match(a, "OpCapability (Float64|ShaderClock)");
+    assert_opcode_count(a, SpvOpCapability, 1);
     assert_opcode_count(a, SpvOpFunction, 1);
     assert_no_match(a, "OpExtension|OpExtInstImport|OpExecutionMode|OpString|only_b|Float 64");
     Module b = optimize(library, "--entry-point=b");
@@ -102,6 +102,20 @@ Test(entry_points, can_be_kept_several_at_a_time)
     assert_no_match(two, "weightedMean");
     Module bound = optimize(raw, "-O --entry-point=mirror --preserve-bindings");
     assert_match_count(bound, " Binding ", count_matches(raw, " Binding "));
+}
+
+Test(entry_points, take_flags_that_name_what_another_one_uses)
+{
+    Module blocks =
+        optimize(load_dxc_module("dxc/interface/library-block-per-entry-point.raw.spv"), "-O");
+    Module fill = optimize(blocks, "--entry-point=fill --uniform-to-push-constant=1:0 "
+                                   "--uniform-to-push-constant=1:1");
+    assert_match_count(fill, "OpVariable .* PushConstant$", 1);
+    assert_output(fill, "7.0", .push_constants = "7 1");
+    Module kernels = load_dxc_module(KERNELS);
+    assert_no_match(optimize(kernels, "--entry-point=sum --specialize=0=4"), "SpecId");
+    assert_contains(optimize_error(kernels, "--entry-point=sum --specialize=9=4"),
+                    "no specialization constant 9");
 }
 
 Test(entry_points, are_told_apart_by_their_stage)
