@@ -141,10 +141,10 @@ static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *cal
         adopt_variable(inliner, variable->map, call);
     }
     ir_clone_blocks(module, inliner->caller, callee->blocks.items, callee->blocks.count, stamp);
-    IrBlockVector body = {0};
-    ir_foreach_block (callee, block) {
-        ir_push(module->scratch, body, ir_mapped_block(block, stamp));
-    }
+    uint32_t count = callee->blocks.count;
+    IrBlockVector body = {ir_new(module->scratch, IrBlock *, count), count, count};
+    for (uint32_t i = 0; i < count; i++)
+        body.items[i] = ir_mapped_block(callee->blocks.items[i], stamp);
     ir_foreach (callee->calls, inner) {
         if (!inner->block || inner->op != SpvOpFunctionCall || inner->stamp != stamp)
             continue;
