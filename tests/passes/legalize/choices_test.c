@@ -277,9 +277,9 @@ Test(legalize_choices, value_of_a_type_that_is_only_for_storage)
         .capabilities = "OpCapability StorageBuffer16BitAccess",
         .annotations = "OpDecorate %object Block OpMemberDecorate %object 0 Offset 0",
         .is_buffer = true};
-    const char *gaps[] = {"", "OpControlBarrier %u2 %u2 %u0",
-                          "OpSelectionMerge %end None OpBranchConditional %odd %then %end\n"
-                          "%then = OpLabel OpStore %out %u1 OpBranch %end %end = OpLabel"};
+    const char *branch = "OpSelectionMerge %end None OpBranchConditional %odd %then %end\n"
+                         "%then = OpLabel OpStore %out %u1 OpBranch %end %end = OpLabel";
+    const char *gaps[] = {"", "OpControlBarrier %u2 %u2 %u0", branch};
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {
         const char *body = format_text(
             "%s%%out = OpAccessChain %%io_word %%dst %%u0 %%me %%h = OpSelect %%handle %%odd %%h1 "
