@@ -1,0 +1,56 @@
+/* The passes run before the validator, so what they rely on is checked first. */
+#include "tests/support/snippet.h"
+
+static const char *error_of(const char *body)
+{
+    Module module = compute_assembly(
+            .globals = "%pair = OpTypeVector %int 2 %both = OpConstantComposite %pair %c1 %c2\n"
+                       "%triple = OpTypeVector %int 3\n",
+            .body = body);
+    assert_invalid(module);
+    return optimize_error(module, "--skip-validation -O");
+}
+
+Test(verifier, names_an_instruction_whose_operands_do_not_fit)
+{
+    static const char *const cases[][2] = {
+        {"%r = OpLoad %float %in0", "OpLoad"},
+        {"OpStore %out0 %true", "OpStore"},
+        {"%r = OpAccessChain %word %src %x %c0", "OpAccessChain"},
+        {"%r = OpAccessChain %word %src %c1 %c0", "OpAccessChain"},
+        {"%r = OpCompositeExtract %int %both 2", "OpCompositeExtract"},
+        {"%r = OpCompositeInsert %pair %true %both 0", "OpCompositeInsert"},
+        {"%r = OpCompositeConstruct %triple %x %y", "OpCompositeConstruct"},
+        {"%r = OpVectorShuffle %pair %both %both 0 4", "OpVectorShuffle"},
+        {"%r = OpIAdd %triple %both %both", "OpIAdd"},
+        {"%r = OpSelect %int %true %x %false", "OpSelect"},
+        {"%r = OpFunctionCall %void %main %x", "OpFunctionCall"},
+        {"OpReturnValue %x %next = OpLabel", "OpReturnValue"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *error = error_of(cases[i][0]);
+        assert_contains(error, cases[i][1]);
+        assert_contains(error, "do not fit");
+    }
+}
+
+#define ARM                                                                                        \
+    "OpSelectionMerge %end None OpBranchConditional %true %arm %end\n"                             \
+    "%arm = OpLabel %sum = OpIAdd %int %x %y OpBranch %end %end = OpLabel\n"
+
+Test(verifier, refuses_a_value_that_does_not_dominate_its_use)
+{
+    assert_contains(error_of("%r = OpIAdd %int %r %x"), "where it is not defined");
+    assert_contains(error_of(ARM "OpStore %out0 %sum"), "where it is not defined");
+    assert_contains(error_of(ARM "%r = OpPhi %int %sum %arm %sum %entry"), "does not reach it");
+}
+
+Test(verifier, refuses_constructs_that_share_a_merge_block)
+{
+    assert_contains(
+        error_of(
+            "OpSelectionMerge %end None OpBranchConditional %true %outer %end\n"
+            "%outer = OpLabel OpSelectionMerge %end None OpBranchConditional %true %inner %end\n"
+            "%inner = OpLabel OpBranch %end %end = OpLabel\n"),
+        "not structured");
+}
