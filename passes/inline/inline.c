@@ -164,7 +164,7 @@ static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
         if (block->last->op == SpvOpReturn || block->last->op == SpvOpReturnValue)
             exit = block;
     IrInst *result = exit && exit->last->count ? ir_arg(exit->last, 0) : NULL;
-    if (exit == entry) {
+    if (exit && exit == entry) {
         while (entry->first != entry->last)
             ir_move(call->block, call, entry->first);
     } else {
