@@ -3,9 +3,11 @@
 import argparse
 import re
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from bodies import bodies
 from flag_lists import FlagLists
 from program import Program, generate
 from worker import RequestError, Worker
@@ -25,6 +27,19 @@ class Failure:
         return self.message.startswith("run")
 
 
+def bodies_after(worker: Worker, module: bytes, steps: list[str]) -> list[str]:
+    for step in steps:
+        module = worker.ask("optimize", f"--skip-validation {step}", module)
+    return bodies(worker.ask("disassemble", data=module).decode())
+
+
+def depends_on_debug_information(worker: Worker, module: bytes, flags: list[str]) -> bool:
+    steps = [*flags, "--strip-debug"]
+    return flags in (["-O"], ["-Os"]) and (
+        bodies_after(worker, module, steps) != bodies_after(worker, module, steps[::-1])
+    )
+
+
 def check(worker: Worker, program: Program, lists: list[list[str]], runs: bool) -> Failure | None:
     flags: list[str] = []
     try:
@@ -33,6 +48,10 @@ def check(worker: Worker, program: Program, lists: list[list[str]], runs: bool) 
         for flags in filter(None, lists):
             arguments = " ".join([f"--target-env={program.environment}", *flags])
             outputs.setdefault(worker.ask("optimize", arguments, module), flags)
+            if program.has_debug_information and depends_on_debug_information(
+                worker, module, flags
+            ):
+                return Failure(flags, "debug information changes the code")
         if not runs:
             return None
         flags = []
@@ -94,23 +113,29 @@ def main() -> int:
     worker = Worker(options.worker)
     flag_lists = FlagLists(worker)
     kinds: list[str] = []
-    tried = 0
+    counts: Counter[str] = Counter()
     for seed in range(options.first, options.first + options.count):
         program = generate(seed)
         lists = [options.flags.split()] if options.flags else flag_lists.choose(seed, program)
         failure = check(worker, program, lists, not options.no_run)
-        tried += 1
+        counts.update(tried=1, debug=program.has_debug_information)
         if not failure:
             continue
         print(f"seed {seed} [{' '.join(failure.flags)}] {failure.message}", flush=True)
+        if failure.needs_running and not failure.flags:
+            counts.update(skipped=1)
+            continue
         if options.reduce and (failure.needs_running or failure.kind not in kinds):
             options.reduce.mkdir(parents=True, exist_ok=True)
             (options.reduce / f"{seed}.spvasm").write_text(Reducer(worker, seed, failure).reduce())
         kinds.append(failure.kind)
         if options.stop:
             break
-    print(f"{tried} programs, {len(kinds)} failed")
-    return 1 if kinds else 0
+    print(
+        f"{counts['tried']} programs ({counts['debug']} with debug information): "
+        f"{len(kinds)} failed, and the driver could not run {counts['skipped']} as they were"
+    )
+    return 1 if kinds or counts["skipped"] > counts["tried"] // 100 else 0
 
 
 if __name__ == "__main__":

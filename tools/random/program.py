@@ -14,6 +14,7 @@ from world import INVOCATIONS, Function, World
 class Program:
     environment: str
     text: str
+    has_debug_information: bool
     nodes: list[int]  # What the reducer may drop, outermost first.
 
 
@@ -98,7 +99,7 @@ class Generator:
             module.require("SignedZeroInfNanPreserve")
             module.extensions["SPV_KHR_float_controls"] = None
             module.entry.append("OpExecutionMode %main SignedZeroInfNanPreserve 32")
-        return Program(world.environment, module.text(), choices.nodes)
+        return Program(world.environment, module.text(), world.debug_level > 0, choices.nodes)
 
 
 def generate(seed: int, dropped: frozenset[int] = frozenset()) -> Program:

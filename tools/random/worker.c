@@ -5,6 +5,7 @@
  *
  *   assemble ENVIRONMENT   text to a valid module
  *   optimize FLAGS...      module to module
+ *   disassemble            module to text
  *   run                    module to the content of the buffers
  *   flags                  the optimizer's flags, one a line, with "=" after those that take a
  * value */
@@ -18,7 +19,7 @@
 #include "tests/support/text.h"
 #include "tools/random/device.h"
 
-enum { SECONDS_FOR_A_REQUEST = 60 };
+enum { SECONDS_FOR_A_REQUEST = 20 };
 
 static void answer(const char *status, const void *bytes, size_t size)
 {
@@ -70,6 +71,17 @@ static void optimize(char *flags, const void *bytes, size_t size)
     spvopt_destroy(optimizer);
 }
 
+static void disassemble(const uint32_t *words, size_t count)
+{
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_text text;
+    if (spvBinaryToText(context, words, count, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL))
+        fail_test("cannot disassemble the module");
+    answer("ok", text->str, text->length);
+    spvTextDestroy(text);
+    spvContextDestroy(context);
+}
+
 static void list_flags(void)
 {
     char *text;
@@ -89,6 +101,8 @@ static void serve(const char *command, char *arguments, void *bytes, size_t size
         answer("ok", module.words, module.word_count * sizeof(uint32_t));
     } else if (!strcmp(command, "optimize")) {
         optimize(arguments, bytes, size);
+    } else if (!strcmp(command, "disassemble")) {
+        disassemble(bytes, size / sizeof(uint32_t));
     } else if (!strcmp(command, "run")) {
         Memory memory = execute((spvopt_module){bytes, size / sizeof(uint32_t)});
         answer("ok", &memory, sizeof memory);
