@@ -501,9 +501,9 @@ static Module generate(uint32_t seed, bool is_twin)
     g->features = below(g, 256);
     g->features |= below(g, 256);
     const Consumer *reader = find_consumer(READERS[seed % COUNT_OF(READERS)]);
-    /* Lavapipe can crash on a non-uniform constant buffer in a loop that invocations skip. */
-    if (reader->kind == &CONSTANT_BUFFER)
-        g->features &= ~(1U << NON_UNIFORM);
+    /* Lavapipe can crash on a run-time index, in bounds, into constant buffers inside a loop. */
+    if (reader->kind == &CONSTANT_BUFFER && has(g, LOOPS))
+        g->features &= ~(1U << HEAP);
     bool samples = strcmp(reader->name, "sample") == 0;
     g->consumer = is_twin ? find_consumer(samples ? "sample number" : "read number") : reader;
     g->has_buffers = reader->kind->is_buffer;
