@@ -51,11 +51,8 @@ void pass_combine_samplers(IrModule *module, PassBinding place)
     uint32_t stamp = ir_new_stamp(module);
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
         IrInst *image = ir_pointee(inst->type);
-        if (image->op != SpvOpTypeImage || !is_bound_at(inst, place))
+        if (image->op != SpvOpTypeImage || !is_bound_at(inst, place) || ir_word(image, IR_IMAGE_SAMPLED) == STORAGE_IMAGE)
             continue;
-        if (ir_word(image, IR_IMAGE_SAMPLED) == STORAGE_IMAGE)
-            ir_fail(module, "cannot combine %s with a sampler: it is a storage image",
-                    ir_display_name(module, inst));
         retype_variable(module, inst,
                         ir_intern(module, SpvOpTypeSampledImage, &ir_no_type, IR_ARGS({image})));
         inst->stamp = stamp;

@@ -242,8 +242,11 @@ static void find_qualifiers(Upgrader *upgrader)
     IrFunctionVector order = ir_call_order(module);
     upgrader->qualified = ir_new_stamp(module);
     read_declarations(upgrader, &module->sections[IR_GLOBALS]);
-    ir_foreach (module->functions, function)
+    ir_foreach (module->functions, function) {
         read_declarations(upgrader, &function->parameters);
+        ir_foreach_block (function, block)
+            read_declarations(upgrader, block);
+    }
     /* Callers come first, so only pointers carried around loops take another round. */
     while (upgrader->has_changed) {
         upgrader->has_changed = false;
@@ -291,6 +294,9 @@ void pass_upgrade_memory_model(IrModule *module)
         return;
     model->args[1].word = SpvMemoryModelVulkan;
     ir_add_capability(module, SpvCapabilityVulkanMemoryModel);
+    /* The extension needs it, and so every device that has the extension supports it. */
+    if (module->version < IR_VERSION_1_3)
+        module->version = IR_VERSION_1_3;
     if (module->version < IR_VERSION_1_5)
         ir_add_extension(module, "SPV_KHR_vulkan_memory_model");
     IrArenaMark mark = ir_arena_mark(module->scratch);
@@ -301,6 +307,8 @@ void pass_upgrade_memory_model(IrModule *module)
     ir_foreach (module->functions, function) {
         drop_qualifiers(module, &function->parameters);
         drop_qualifiers(module, &function->variables);
+        ir_foreach_block (function, block)
+            drop_qualifiers(module, block);
     }
     ir_arena_release(module->scratch, mark);
 }
