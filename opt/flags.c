@@ -63,8 +63,7 @@ static const Flag FLAGS[] = {
 
     STEP("--inline-entry-points-exhaustive", inline_calls, PASS_INLINE_ALL, SETTLES | MOVES_HANDLES,
          "Inline every call that is not marked DontInline."),
-    STEP("--inline-entry-points-opaque", inline_calls, PASS_INLINE_FOR_LEGALITY,
-         SETTLES | MOVES_HANDLES,
+    STEP("--inline-entry-points-opaque", inline_calls, PASS_INLINE_OPAQUE, SETTLES | MOVES_HANDLES,
          "Inline the calls that pass or return resources, and others that are not legal as calls."),
     STEP("--merge-return", merge_all_returns, 0, SETTLES | MOVES_HANDLES,
          "Leave each function with one return."),
@@ -82,8 +81,9 @@ static const Flag FLAGS[] = {
          "The same as --ssa-rewrite."),
     STEP("--eliminate-local-single-store", promote, PASS_PROMOTE_WITHOUT_PHIS,
          SETTLES | MOVES_HANDLES, "Replace local variables by values where that takes no phi."),
-    STEP("--eliminate-local-single-block", promote, PASS_PROMOTE_WITHOUT_PHIS,
-         SETTLES | MOVES_HANDLES, "The same as --eliminate-local-single-store."),
+    STEP("--eliminate-local-single-block", simplify,
+         PASS_FORWARD_LOADS | PASS_FORWARD_ONLY_LOCALS | PASS_MERGE_IN_BLOCK, SETTLES,
+         "Within each block, reuse what was stored in or loaded from a local variable."),
     STEP_WITH("--scalar-replacement", "N", parse_count, split_aggregates,
               "Split local structs and arrays of at most N members. 0 is no limit, and without a "
               "value N is 100.",

@@ -48,7 +48,10 @@ void split_aggregates(IrModule *module, const Options *options, const Argument *
 void localize_globals(IrModule *module, const Options *options, unsigned features)
 {
     pass_localize_globals(module);
+    ir_foreach (module->functions, function)
+        pass_fix_storage_classes(module, function);
     pass_trim_interfaces(module, (PassPreserve){.interface = true});
+    pass_sweep(module, PASS_SWEEP_VARIABLES | PASS_SWEEP_ONLY_PRIVATE, (PassPreserve){0});
 }
 
 void forward_copies(IrModule *module, const Options *options, unsigned features)
@@ -69,9 +72,9 @@ void simplify(IrModule *module, const Options *options, unsigned features)
 {
     ir_foreach (module->functions, function)
         if (function->entry)
-            for (unsigned round = 0;
-                 round < MAX_ROUNDS && pass_simplify(module, function, features);)
-                round++;
+            for (unsigned round = 0; round < MAX_ROUNDS; round++)
+                if (!pass_simplify(module, function, features))
+                    break;
 }
 
 void flatten(IrModule *module, const Options *options, unsigned features)
@@ -84,11 +87,17 @@ void flatten(IrModule *module, const Options *options, unsigned features)
 /* An inner loop's trip count may be known once the counter of the outer one is folded. */
 void unroll(IrModule *module, const Options *options, unsigned features)
 {
-    ir_foreach (module->functions, function)
-        if (function->entry)
-            for (unsigned round = 0;
-                 round < MAX_ROUNDS && pass_unroll(module, function, PASS_UNROLL_HINTED); round++)
-                pass_simplify(module, function, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES);
+    ir_foreach (module->functions, function) {
+        unsigned rounds = 0;
+        while (function->entry && rounds < MAX_ROUNDS &&
+               pass_unroll(module, function, PASS_UNROLL_ONLY_HINTED)) {
+            pass_simplify(module, function, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES);
+            rounds++;
+        }
+        /* The copies still stand in a loop that runs once. */
+        if (rounds)
+            pass_flatten(module, function, PASS_JOIN_BLOCKS);
+    }
 }
 
 void prune_values(IrModule *module, const Options *options, unsigned features)

@@ -20,6 +20,7 @@ enum {
     PASS_FORWARD_LOADS = 1 << 7,
     PASS_SIMPLIFY_ALL = (1 << 8) - 1,
     PASS_MERGE_IN_BLOCK = 1 << 8, /* Limits the last two to what lies in one block. */
+    PASS_FORWARD_ONLY_LOCALS = 1 << 9,
 };
 
 /* Returns whether a second run may find more. */
@@ -40,7 +41,12 @@ bool pass_narrow_loads_below(IrModule *module, IrFunction *function, double shar
 bool pass_split_variables(IrModule *module, IrFunction *function, uint32_t max_members);
 
 /* The first two goals take the loops that are smaller unrolled. */
-typedef enum { PASS_UNROLL_FOR_SIZE, PASS_UNROLL_HINTED, PASS_UNROLL_FOR_LEGALITY } PassUnrollGoal;
+typedef enum {
+    PASS_UNROLL_FOR_SIZE,
+    PASS_UNROLL_HINTED,
+    PASS_UNROLL_FOR_LEGALITY,
+    PASS_UNROLL_ONLY_HINTED
+} PassUnrollGoal;
 bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal);
 
 /* Returns whether it left more to simplify. */
@@ -65,7 +71,12 @@ void pass_legalize(IrModule *module, IrFunction *function, PassTidy *tidy, const
 
 void pass_legalize_declarations(IrModule *module);
 
-typedef enum { PASS_INLINE_FOR_LEGALITY, PASS_INLINE_FOR_SIZE, PASS_INLINE_ALL } PassInlineGoal;
+typedef enum {
+    PASS_INLINE_FOR_LEGALITY,
+    PASS_INLINE_FOR_SIZE,
+    PASS_INLINE_ALL,
+    PASS_INLINE_OPAQUE
+} PassInlineGoal;
 
 /* `tidy` runs on each function that is about to be copied several times. */
 void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const void *context);
@@ -81,6 +92,7 @@ enum {
     PASS_SWEEP_CONSTANTS = 1 << 3,
     PASS_SWEEP_DECLARATIONS = PASS_SWEEP_TYPES | PASS_SWEEP_CONSTANTS,
     PASS_SWEEP_ALL = (1 << 4) - 1,
+    PASS_SWEEP_ONLY_PRIVATE = 1 << 4, /* Limits the variables. */
 };
 void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve);
 

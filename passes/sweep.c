@@ -72,6 +72,9 @@ static bool is_root(const IrInst *inst, unsigned features, PassPreserve preserve
     unsigned kind = is_variable                           ? PASS_SWEEP_VARIABLES
                     : ir_effects(inst) & IR_DECLARES_TYPE ? PASS_SWEEP_TYPES
                                                           : PASS_SWEEP_CONSTANTS;
+    if (is_variable && features & PASS_SWEEP_ONLY_PRIVATE &&
+        ir_storage(inst) != SpvStorageClassPrivate)
+        return true;
     if (!(features & kind) || !ir_opcode_info(inst->op)->has_result)
         return true;
     if (!(inst->flags & IR_DECORATED))

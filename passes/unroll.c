@@ -194,9 +194,11 @@ static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal
 {
     const IrBlock *header = loop->header;
     uint32_t hints = ir_control_hints(header), stamp;
-    bool is_hinted = goal == PASS_UNROLL_HINTED && hints & SpvLoopControlUnrollMask;
+    bool is_hinted = (goal == PASS_UNROLL_HINTED || goal == PASS_UNROLL_ONLY_HINTED) &&
+                     hints & SpvLoopControlUnrollMask;
     bool is_forced = goal == PASS_UNROLL_FOR_LEGALITY;
-    if (!is_forced && hints & SpvLoopControlDontUnrollMask)
+    if ((!is_forced && hints & SpvLoopControlDontUnrollMask) ||
+        (goal == PASS_UNROLL_ONLY_HINTED && !is_hinted))
         return 0;
     uint32_t copies = count_iterations(
         module, loop, is_hinted || is_forced ? MAX_TRIPS + 1 : MAX_SHORT_TRIPS + 1, &stamp);

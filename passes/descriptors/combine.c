@@ -1,5 +1,5 @@
 /* Turns the image at a binding into a combined image and sampler. Where it was sampled with a
- * sampler of the same binding, the combined one is used instead. */
+ * sampler of the same binding, the combined one is used instead. An unused image stays. */
 #include "ir/cfg.h"
 #include "ir/images.h"
 #include "ir/notes.h"
@@ -26,8 +26,11 @@ static void visit(IrModule *module, IrInst *inst, PassBinding place, uint32_t st
         IrInst *operand = ir_arg(inst, i);
         if (operand->stamp != stamp || inst->op == IR_DEBUG)
             continue;
-        if (inst->op == SpvOpLoad) {
-            inst->type = ir_pointee(operand->type);
+        if (inst->op == SpvOpLoad && operand->op == SpvOpVariable) {
+            inst->type =
+                ir_intern(module, SpvOpTypeSampledImage, &ir_no_type, IR_ARGS({inst->type}));
+            if (ir_pointee(operand->type) != inst->type)
+                retype_variable(module, operand, inst->type);
             inst->stamp = stamp;
         } else if (operand->op == SpvOpVariable || inst->op == SpvOpPhi) {
             ir_fail(module,
@@ -51,10 +54,9 @@ void pass_combine_samplers(IrModule *module, PassBinding place)
     uint32_t stamp = ir_new_stamp(module);
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
         IrInst *image = ir_pointee(inst->type);
-        if (image->op != SpvOpTypeImage || !is_bound_at(inst, place) || ir_word(image, IR_IMAGE_SAMPLED) == STORAGE_IMAGE)
+        if (image->op != SpvOpTypeImage || !is_bound_at(inst, place) ||
+            ir_word(image, IR_IMAGE_SAMPLED) == STORAGE_IMAGE)
             continue;
-        retype_variable(module, inst,
-                        ir_intern(module, SpvOpTypeSampledImage, &ir_no_type, IR_ARGS({image})));
         inst->stamp = stamp;
     }
     ir_foreach (module->functions, function) {

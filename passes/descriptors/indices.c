@@ -27,6 +27,8 @@ static void replace_by_pick(IrModule *module, IrInst *chain)
     IrInst *pick = ir_new_inst(module, IR_PICK, chain->type, count + 1);
     pick->args[0].ref = ir_arg(chain, 1);
     pick->location = chain->location;
+    if (!((chain->flags | ir_arg(chain, 1)->flags) & IR_NON_UNIFORM))
+        pick->flags = PICK_IS_UNIFORM;
     chain->flags &= ~IR_NON_UNIFORM;
     for (uint32_t i = 0; i < count; i++) {
         IrInst *candidate = pick->args[i + 1].ref = ir_copy_inst(module, chain);

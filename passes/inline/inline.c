@@ -59,11 +59,21 @@ static bool is_smaller_inlined(const IrFunction *callee)
     return size_of(callee, limit) <= limit;
 }
 
+static bool takes_handles(const IrFunction *function)
+{
+    ir_foreach_inst (&function->parameters, parameter)
+        if (ir_pointee(parameter->type)->flags & IR_HOLDS_HANDLE)
+            return true;
+    return false;
+}
+
 static bool is_worth_inlining(const Inliner *inliner, const IrFunction *callee)
 {
     if (ir_word(&callee->inst, 0) & SpvFunctionControlDontInlineMask ||
         inliner->module->size > OPTIONAL_SIZE_LIMIT)
         return false;
+    if (inliner->goal == PASS_INLINE_OPAQUE)
+        return takes_handles(callee);
     if (inliner->goal != PASS_INLINE_FOR_SIZE)
         return inliner->goal == PASS_INLINE_ALL;
     return is_smaller_inlined(callee);

@@ -9,7 +9,8 @@
 
 static bool has_divergent_tag(const IrInst *pick, const void *uniformity)
 {
-    return ir_may_diverge(*(const IrUniformity *)uniformity, ir_arg(pick, 0));
+    return !(pick->flags & PICK_IS_UNIFORM) &&
+           ir_may_diverge(*(const IrUniformity *)uniformity, ir_arg(pick, 0));
 }
 
 static IrInst *first_lanes(const IrBuilder *builder, IrInst *value, unsigned count)

@@ -36,6 +36,9 @@ static inline bool is_local_pointer(const IrInst *value)
 IrInst *copy_as_candidate(IrModule *module, const IrInst *inst);
 IrInst *copy_for_use(IrModule *module, const IrInst *inst);
 
+/* A flag of a pick whose tag the input promises to be uniform. Elsewhere only variables have it. */
+enum { PICK_IS_UNIFORM = IR_RESTRICT };
+
 /* Whether it only names a resource or a place in one, so that it can be made again anywhere. */
 bool is_derived(const IrInst *inst);
 

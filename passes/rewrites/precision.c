@@ -128,7 +128,7 @@ static void allow_half_arithmetic(IrModule *module)
 static void choose_width(const Converter *converter, IrInst *inst)
 {
     bool is_relaxed = inst->flags & IR_RELAXED;
-    if (is_single(inst->type))
+    if (is_single(inst->type) || inst->type->op == SpvOpTypeBool)
         inst->flags &= ~IR_RELAXED;
     if (!has_half_form(inst) || !(is_relaxed || moves_only_halves(converter, inst)))
         return;

@@ -18,9 +18,10 @@ static unsigned first_class(IrMemory memory)
     return __builtin_ctz(memory);
 }
 
-void loads_start(Loads *loads, IrModule *module, IrFunction *function)
+void loads_start(Loads *loads, IrModule *module, IrFunction *function, bool is_for_locals)
 {
     *loads = (Loads){.module = module,
+                     .is_for_locals = is_for_locals,
                      .loop_writes = ir_new(module->scratch, IrMemory, function->blocks.count),
                      .stamp = ir_new_stamp(module)};
     uint8_t rank = 0;
@@ -153,6 +154,9 @@ void loads_visit(Loads *loads, IrInst *inst)
 {
     bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
     IrMemory memory = is_access ? ir_memory_of(ir_pointer(inst)) : IR_MEMORY_NONE;
+    if (is_access && loads->is_for_locals &&
+        ir_storage(ir_root(ir_pointer(inst))) != SpvStorageClassFunction)
+        return;
     if (!is_access)
         record_write(loads, ir_memory_written(inst), NULL);
     else if (ir_is_ordered(inst)) /* It may be what makes another invocation's writes visible. */

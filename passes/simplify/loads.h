@@ -12,6 +12,7 @@ typedef struct {
     IrModule *module;
     IrMemory *loop_writes; /* By the order of the header. */
     uint32_t stamp, clock;
+    bool is_for_locals; /* Accesses to other memory stay as they are. */
     uint32_t last_write[IR_MEMORY_CLASSES];
     uint32_t reads[IR_MEMORY_CLASSES]; /* How many there have been. */
     struct {
@@ -20,7 +21,7 @@ typedef struct {
     } recent[RECENT_WRITES];
 } Loads;
 
-void loads_start(Loads *loads, IrModule *module, IrFunction *function);
+void loads_start(Loads *loads, IrModule *module, IrFunction *function, bool is_for_locals);
 void loads_enter_block(Loads *loads, const IrBlock *block, bool forgets_all);
 /* Takes each load, and each instruction that may write. It may remove that, or an earlier store. */
 void loads_visit(Loads *loads, IrInst *inst);

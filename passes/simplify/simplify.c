@@ -199,7 +199,7 @@ bool pass_simplify(IrModule *module, IrFunction *function, unsigned features)
         simplifier.builder.merges_in_block_only = features & PASS_MERGE_IN_BLOCK;
     }
     if (features & PASS_FORWARD_LOADS)
-        loads_start(&simplifier.loads, module, function);
+        loads_start(&simplifier.loads, module, function, features & PASS_FORWARD_ONLY_LOCALS);
     function->entry->label.stamp = simplifier.reached;
     ir_foreach_block (function, block)
         if (block->label.stamp == simplifier.reached)

@@ -27,3 +27,8 @@ Test(manual, transpiling)
     assert_contains(output, "kernel void main0(");
     assert_contains(output, "in_var_TEXCOORD1 : TEXCOORD1;");
 }
+
+Test(manual, switching)
+{
+    assert_contains(run_page("switching.md"), "dst[1] = 15;");
+}

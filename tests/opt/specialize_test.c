@@ -1,0 +1,178 @@
+/* Specialization, by flags and through the C API. */
+
+#include <pthread.h>
+#include <vulkan/vulkan.h>
+
+#include "opt/spvopt.h"
+#include "tests/support/support.h"
+
+_Static_assert(sizeof(spvopt_specialization) == sizeof(VkSpecializationInfo) &&
+                   offsetof(spvopt_specialization, data) == offsetof(VkSpecializationInfo, pData) &&
+                   sizeof(spvopt_map_entry) == sizeof(VkSpecializationMapEntry) &&
+                   offsetof(spvopt_map_entry, offset) == offsetof(VkSpecializationMapEntry, offset),
+               "engines pass Vulkan's structures");
+
+static Module shader(const char *env)
+{
+    return compile_glsl(env, "comp",
+                        "#version 450\n"
+                        "layout(local_size_x_id = 4) in;\n"
+                        "layout(binding = 0) buffer Dst { int dst[]; };\n"
+                        "layout(binding = 2) buffer Extra { int extra; };\n"
+                        "layout(constant_id = 0) const int taps = 1;\n"
+                        "layout(constant_id = 1) const bool plain = false;\n"
+                        "layout(constant_id = 2) const float gain = 1;\n"
+                        "layout(constant_id = 3) const uint bias = 0;\n"
+                        "const ivec2 span = ivec2(taps, taps * 2);\n"
+                        "shared int cache[taps + 1];\n"
+                        "void main() {\n"
+                        "  if (gl_LocalInvocationIndex > 0) return;\n"
+                        "  bool is_plain = plain;\n"
+                        "  cache[taps] = span.yx.x;\n"
+                        "  dst[0] = cache[taps] + int(bias);\n"
+                        "  dst[1] = int(gain * 4) + int(gl_WorkGroupSize.x);\n"
+                        "  if (!is_plain) dst[2] = extra;\n"
+                        "}");
+}
+
+Test(specialize, removes_all_that_becomes_dead)
+{
+    Module module = optimize(shader("vulkan1.2"), "--specialize=taps=3,plain=true,2=0.5,4=8");
+    assert_output(module, "106 10 0", .specialization = "3:100");
+    assert_no_match(module, "Binding 2|SpecId [0124]");
+    assert_matches(module, "OpTypeArray %int %int_4");
+    assert_matches(module, "%gl_WorkGroupSize = OpConstantComposite %v3uint %uint_8");
+    assert_opcode_count(module, SpvOpSpecConstant, 1);
+    assert_opcode_count(module, SpvOpBranchConditional, 1);
+    assert_interface(module, "main", "%_ %cache %gl_LocalInvocationIndex");
+}
+
+Test(specialize, spells_a_constant_workgroup_size_plainly)
+{
+    skip_without_current_packages();
+    assert_matches(optimize(shader("vulkan1.3"), "--specialize=4=8"), "LocalSize 8 1 1");
+    assert_matches(optimize(shader("vulkan1.3"), "--specialize=0=8"), "LocalSizeId");
+}
+
+Test(specialize, knows_the_names_of_the_input)
+{
+    assert_output(optimize(shader("vulkan1.1"), "--strip-debug -O --specialize=taps=2"),
+                  "4 5 20000");
+}
+
+Test(specialize, refuses_what_does_not_fit)
+{
+    static const char *const rows[][2] = {
+        {"9=1", "no specialization constant 9; the module has 0 (taps), 1 (plain)"},
+        {"tap=1", "no specialization constant tap"},
+        {"taps=2147483648", "32-bit signed integer"},
+        {"taps=1.5", "does not fit"},
+        {"bias=-1", "32-bit unsigned integer"},
+        {"plain=2", "true or false"},
+        {"gain=1e39", "32-bit float"},
+        {"taps=1,0=2", "two values"},
+        {"taps=-1", "the length of an array 0"},
+        {"4=0", "a workgroup size 0"}};
+    Module module = shader("vulkan1.1");
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_contains(optimize_error(module, format_text("--specialize=%s", rows[i][0])),
+                        rows[i][1]);
+}
+
+Test(specialize, single_flags_each_take_one_step)
+{
+    Module module =
+        optimize(shader("vulkan1.1"),
+                 "--set-spec-const-default-value \"0:3 1:true 2:0x1p1 3:0xffffffff 9:1\"");
+    assert_output(module, "5 9 0");
+    assert_match_count(module, "SpecId", 5);
+    assert_matches(optimize(module, "--fold-spec-const-op-composite"),
+                   "OpSpecConstantOp %int IMul");
+    module = optimize(module, "--freeze-spec-const");
+    assert_no_match(module, "SpecId");
+    assert_matches(module, "OpSpecConstantOp");
+    module = optimize(module, "--fold-spec-const-op-composite");
+    assert_no_match(module, "OpSpecConstant");
+    assert_output(module, "5 9 0");
+    assert_opcode_count(module, SpvOpBranchConditional, 2);
+}
+
+Test(specialize, case_frozen_constants_fold_away)
+{
+    Case loaded = load_case("cases/frozen-spec-constants-fold-away.comp");
+    assert_no_match(optimize(loaded.module, loaded.flags), "OpSpecConstant|OpBranch");
+}
+
+static spvopt_prepared *prepare(Module module)
+{
+    spvopt_optimizer *optimizer = spvopt_create();
+    spvopt_prepared *prepared;
+    cr_assert(spvopt_add_flag(optimizer, "-O"));
+    cr_assert(spvopt_prepare(optimizer, module.words, module.word_count * 4, &prepared));
+    spvopt_destroy(optimizer);
+    return prepared;
+}
+
+typedef struct {
+    pthread_t thread;
+    const spvopt_prepared *prepared;
+    spvopt_optimizer *optimizer;
+    int32_t taps;
+    spvopt_module result;
+    bool succeeded;
+} Worker;
+
+static void *specialize_often(void *context)
+{
+    Worker *worker = context;
+    const spvopt_map_entry entries[] = {{1, 0, 4}, {0, 4, 4}};
+    for (int32_t round = 20; round-- && worker->succeeded;) {
+        int32_t data[] = {1, worker->taps + round};
+        spvopt_specialization specialization = {2, entries, sizeof data, data};
+        worker->succeeded = spvopt_specialize(worker->optimizer, worker->prepared, &specialization,
+                                              &worker->result);
+    }
+    return NULL;
+}
+
+Test(specialize, threads_share_a_prepared_module)
+{
+    spvopt_prepared *prepared = prepare(shader("vulkan1.1"));
+    Worker workers[3];
+    for (int32_t i = 0; i < 3; i++) {
+        workers[i] = (Worker){
+            .prepared = prepared, .optimizer = spvopt_create(), .taps = i + 2, .succeeded = true};
+        cr_assert_eq(pthread_create(&workers[i].thread, NULL, specialize_often, &workers[i]), 0);
+    }
+    for (Worker *worker = workers; worker < workers + 3; worker++) {
+        pthread_join(worker->thread, NULL);
+        cr_assert(worker->succeeded, "%s", spvopt_error(worker->optimizer));
+        Module module = {worker->result.words, worker->result.word_count, "vulkan1.1", "result"};
+        assert_output(module, format_text("%d 5 0", 2 * worker->taps));
+        assert_no_match(module, "Binding 2");
+        spvopt_destroy(worker->optimizer);
+    }
+    spvopt_prepared_destroy(prepared);
+}
+
+Test(specialize, checks_map_entries)
+{
+    static const struct {
+        spvopt_map_entry entry;
+        const char *error;
+    } rows[] = {{{9, 0, 4}, "no specialization constant 9"},
+                {{1, 0, 1}, "takes 4 bytes, not 1"},
+                {{0, 6, 4}, "beyond the data"}};
+    spvopt_prepared *prepared = prepare(shader("vulkan1.1"));
+    spvopt_optimizer *optimizer = spvopt_create();
+    spvopt_module result;
+    const int32_t data[] = {1, 1};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        spvopt_specialization specialization = {1, &rows[i].entry, sizeof data, data};
+        cr_assert_not(spvopt_specialize(optimizer, prepared, &specialization, &result));
+        assert_contains(spvopt_error(optimizer), rows[i].error);
+    }
+    cr_assert(spvopt_specialize(optimizer, prepared, NULL, &result));
+    spvopt_destroy(optimizer);
+    spvopt_prepared_destroy(prepared);
+}
