@@ -145,7 +145,7 @@ static const Flag FLAGS[] = {
     STEP("--remove-unused-interface-variables", trim_interfaces, 0, 0,
          "Make each entry point list just what it must. Outputs, and inputs that turn on sample "
          "shading, stay."),
-    STEP("--trim-capabilities", trim_capabilities, 0, 0,
+    STEP("--trim-capabilities", trim_capabilities, 0, MAY_WAIT,
          "Remove unused capabilities, and the extensions that only they needed."),
 
     STEP("--strip-debug", strip_debug, 0, IGNORES_BODIES,
@@ -154,7 +154,7 @@ static const Flag FLAGS[] = {
          "Remove non-semantic instructions, DebugPrintf included, and reflection decorations."),
     STEP("--strip-reflect", strip_non_semantic, 0, IGNORES_BODIES,
          "The same as --strip-nonsemantic."),
-    STEP("--compact-ids", compact_ids, 0, IGNORES_BODIES,
+    STEP("--compact-ids", compact_ids, 0, IGNORES_BODIES | MAY_WAIT,
          "Number the ids without gaps, as is the default. It undoes --canonicalize-ids."),
     ON_MODULE("--canonicalize-ids", pass_canonicalize_ids,
               "Derive ids from names and content, so that modules compress better together."),
@@ -181,8 +181,10 @@ static const Flag FLAGS[] = {
               "Use OpExtInstWithForwardRefsKHR just where debug information refers forward."),
     ON_MODULE("--legalize-multidim-array", pass_flatten_descriptor_arrays,
               "Give each array of arrays of resources one dimension."),
-    ON_MODULE("--spread-volatile-semantics", pass_mark_volatile_built_ins,
-              "Make volatile the built-ins that can change during an invocation."),
+    {{"--spread-volatile-semantics", NULL,
+      "Make volatile the built-ins that can change during an invocation."},
+     .module_pass = pass_mark_volatile_built_ins,
+     .traits = MAY_WAIT},
     ON_MODULE("--upgrade-memory-model", pass_upgrade_memory_model,
               "Change from the GLSL450 memory model to Vulkan's."),
 

@@ -1,6 +1,7 @@
 /* Reads one flag after another into the options. */
 #include "opt/options.h"
 
+#include "opt/recipes.h"
 #include "opt/validate.h"
 
 enum { MAX_NAME_LENGTH = 64 };
@@ -26,6 +27,30 @@ static const char *ignore_flag(Options *options, const Flag *flag)
                      flag->info.name);
 }
 
+static bool is_recipe(const Flag *flag, unsigned recipe)
+{
+    return flag->step == run_recipe && flag->bits == recipe;
+}
+
+/* -O and -Os legalize too, so they take the place of a repair that comes just before them. That
+ * saves its time, and leaves -Os the functions that it would have inlined. */
+static void add_step(Options *options, Step step)
+{
+    Step *steps = options->steps.items;
+    uint32_t at = options->steps.count;
+    while (at && steps[at - 1].flag->traits & MAY_WAIT)
+        at--;
+    const Flag *repair = at ? steps[at - 1].flag : step.flag;
+    if ((!is_recipe(step.flag, RECIPE_SPEED) && !is_recipe(step.flag, RECIPE_SIZE)) ||
+        (!is_recipe(repair, RECIPE_LEGALIZE) && !is_recipe(repair, RECIPE_FIX_DXC))) {
+        ir_push(options->arena, options->steps, step);
+        return;
+    }
+    steps[at - 1] = step;
+    if (is_recipe(repair, RECIPE_FIX_DXC))
+        options_add_flag(options, "--trim-capabilities");
+}
+
 static const char *take_flag(Options *options, const Flag *flag, const char *text)
 {
     IrFailure *failure = options->arena->failure;
@@ -46,7 +71,7 @@ static const char *take_flag(Options *options, const Flag *flag, const char *tex
     if (flag->read)
         flag->read(options, text);
     else if (flag->step || flag->step_with || flag->module_pass || flag->function_pass)
-        ir_push(options->arena, options->steps, step);
+        add_step(options, step);
     else
         options->switches |= flag->bits;
     return NULL;

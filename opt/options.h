@@ -85,6 +85,7 @@ enum {
     IGNORES_BODIES = 1 << 1, /* It works on functions that have not been verified. */
     SETTLES = 1 << 2,        /* Run again on its own result, it would find nothing. */
     MOVES_HANDLES = 1 << 3,  /* It may part a handle from the block of its users. */
+    MAY_WAIT = 1 << 4,       /* It serves as well after -O as before. */
 };
 
 /* A flag adds a step, reads an option, or else sets the switch in `bits`. */

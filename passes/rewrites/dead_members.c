@@ -11,6 +11,7 @@ enum { DEAD = UINT32_MAX };
 typedef struct {
     uint32_t *indices; /* The new index of each member, or DEAD. */
     uint32_t live_count;
+    bool is_constructed;
 } Members;
 
 typedef struct {
@@ -91,6 +92,8 @@ static void find_members(Finder *finder, IrInst *inst)
 {
     if (inst->op == SpvOpTypePointer && is_seen_outside(inst))
         keep_whole(finder, inst);
+    if (lists_members(inst) && inst->type->op == SpvOpTypeStruct)
+        ((Members *)inst->type->data)->is_constructed = true;
     if (names_no_member(inst))
         return;
     unsigned at;
@@ -168,6 +171,9 @@ static void number_members(const IrInst *type)
     for (unsigned i = 0; i < type->count; i++)
         if (members->indices[i] != DEAD)
             members->indices[i] = members->live_count++;
+    /* Drivers refuse a composite without operands. */
+    if (members->is_constructed && !members->live_count && type->count)
+        members->indices[0] = members->live_count++;
 }
 
 void pass_remove_dead_members(IrModule *module)

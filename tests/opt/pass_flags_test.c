@@ -286,3 +286,14 @@ Test(pass_flags, a_pass_runs_again_only_after_a_change)
     cr_assert_eq(count_runs(module, "--ccp --ssa-rewrite --ccp", "--ccp"), 2);
     assert_opcode_count(optimize(module, "--ccp --ssa-rewrite --ccp"), SpvOpShiftLeftLogical, 0);
 }
+
+Test(pass_flags, a_recipe_takes_the_place_of_the_repair_before_it)
+{
+    Module module = tempting_shader();
+    cr_assert_eq(count_runs(module, "--legalize-hlsl --compact-ids --trim-capabilities -O",
+                            "--legalize-hlsl"),
+                 0);
+    cr_assert_eq(
+        count_runs(module, "--legalize-hlsl --eliminate-dead-members -O", "--legalize-hlsl"), 1);
+    cr_assert_eq(count_runs(module, "--fix-dxc -Os", "--trim-capabilities"), 1);
+}

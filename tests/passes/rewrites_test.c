@@ -185,6 +185,14 @@ Test(rewrites, dead_members_leave_constructs_and_inserts)
     assert_opcode_count(after, SpvOpCompositeInsert, 1);
 }
 
+Test(rewrites, a_struct_that_is_constructed_keeps_one_member)
+{
+    Module module = optimize_keeping_behaviour(
+        compute_glsl("struct S { int a, b; };\nvoid main() { S s = S(src[0], 2); dst[0] = 1; }"),
+        "--ssa-rewrite --eliminate-dead-members");
+    assert_matches(module, "%S = OpTypeStruct %int$");
+}
+
 Test(rewrites, case_size_goal_keeps_block_layouts)
 {
     Case loaded = load_case("cases/unused-block-members-keep-layout.frag");
