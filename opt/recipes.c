@@ -109,6 +109,8 @@ void run_recipe(IrModule *module, const Options *options, unsigned recipe)
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_legalize_declarations(module);
-    if (recipe == RECIPE_FIX_DXC)
+    if (recipe == RECIPE_FIX_DXC || recipe == RECIPE_SIZE)
         pass_trim_capabilities(module);
+    else if (recipe == RECIPE_SPEED)
+        pass_trim_speculative_capabilities(module);
 }

@@ -6,33 +6,37 @@
 #include "passes/passes.h"
 
 /* By the start of the name, since some have changed their suffix. Their needs are in the grammar,
- * or else in note_hidden_needs. */
-static const char *const REMOVABLE[] = {
+ * or else in note_hidden_needs. DXC declares those of the first list in case they are needed, and
+ * a driver that lacks one refuses the module. */
+static const char *const SPECULATIVE[] = {
     "ComputeDerivativeGroup",
+    "FragmentShaderPixelInterlock",
+    "FragmentShaderSampleInterlock",
+    "FragmentShaderShadingRateInterlock",
+    "GroupNonUniformPartitioned",
+    "InterpolationFunction",
+    "MinLod",
+    "QuadControl",
+    "RayQueryKHR",
+    "StorageImageReadWithoutFormat",
+    "StorageImageWriteWithoutFormat",
+};
+static const char *const REMOVABLE[] = {
     "DemoteToHelperInvocation",
     "DerivativeControl",
     "DrawParameters",
     "Float16",
     "Float64",
-    "FragmentShaderPixelInterlock",
-    "FragmentShaderSampleInterlock",
-    "FragmentShaderShadingRateInterlock",
     "GroupNonUniform",
     "ImageGatherExtended",
     "ImageQuery",
     "Int16",
     "Int64",
     "Int8",
-    "InterpolationFunction",
-    "MinLod",
-    "QuadControl",
-    "RayQueryKHR",
     "ShaderClock",
     "SparseResidency",
     "StorageBuffer16BitAccess",
     "StorageBuffer8BitAccess",
-    "StorageImageReadWithoutFormat",
-    "StorageImageWriteWithoutFormat",
     "StorageInputOutput16",
     "StoragePushConstant",
     "UniformAndStorageBuffer",
@@ -96,14 +100,21 @@ static bool matches(const char *name, const char *const *prefixes, size_t count)
     return false;
 }
 
-static bool is_removable(uint32_t capability)
+static bool is_speculative(uint32_t capability)
+{
+    const char *name = ir_enumerant_name(IR_KIND_CAPABILITY, capability);
+    return capability < CAPABILITY_LIMIT && matches(name, SPECULATIVE, IR_LENGTH(SPECULATIVE));
+}
+
+static bool is_trimmable(uint32_t capability)
 {
     for (size_t i = 0; i < IR_LENGTH(REMOVABLE_WITH_A_STAGE); i++)
         if (capability == REMOVABLE_WITH_A_STAGE[i])
             return true;
     const char *name = ir_enumerant_name(IR_KIND_CAPABILITY, capability);
-    return capability < CAPABILITY_LIMIT && matches(name, REMOVABLE, IR_LENGTH(REMOVABLE)) &&
-           !matches(name, KEPT, IR_LENGTH(KEPT));
+    return is_speculative(capability) ||
+           (capability < CAPABILITY_LIMIT && matches(name, REMOVABLE, IR_LENGTH(REMOVABLE)) &&
+            !matches(name, KEPT, IR_LENGTH(KEPT)));
 }
 
 static uint8_t *state_of(const Trimmer *trimmer, uint32_t capability)
@@ -327,8 +338,13 @@ static void remove_extensions(Trimmer *trimmer, const char *orphans)
     }
 }
 
-void pass_trim_capabilities(IrModule *module)
+static void trim(IrModule *module, bool (*is_removable)(uint32_t capability))
 {
+    bool has_any = false;
+    ir_foreach_inst (&module->sections[IR_CAPABILITIES], inst)
+        has_any = has_any || (inst->op == SpvOpCapability && is_removable(ir_word(inst, 0)));
+    if (!has_any)
+        return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Trimmer trimmer = {.module = module,
                        .states = ir_new(module->scratch, uint8_t, CAPABILITY_LIMIT)};
@@ -358,4 +374,14 @@ void pass_trim_capabilities(IrModule *module)
     ir_foreach (orphans, list)
         remove_extensions(&trimmer, &ir_grammar_text[list]);
     ir_arena_release(module->scratch, mark);
+}
+
+void pass_trim_capabilities(IrModule *module)
+{
+    trim(module, is_trimmable);
+}
+
+void pass_trim_speculative_capabilities(IrModule *module)
+{
+    trim(module, is_speculative);
 }

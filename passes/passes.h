@@ -98,6 +98,8 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve);
 
 void pass_trim_interfaces(IrModule *module, PassPreserve preserve);
 void pass_trim_capabilities(IrModule *module);
+/* Only those that DXC declares whether or not they are used. */
+void pass_trim_speculative_capabilities(IrModule *module);
 void pass_strip_debug(IrModule *module);
 void pass_strip_non_semantic(IrModule *module);
 

@@ -40,21 +40,27 @@ static void find_unread_outputs(const Side *outputs, uint32_t doomed)
                 spare_operands(inst, doomed);
 }
 
-void pass_remove_outputs(IrModule *module, IrModule *next)
+void remove_unmatched_outputs(const Side *outputs)
 {
+    IrModule *module = outputs->module;
     ir_foreach (module->functions, function)
         ir_update_cfg(module, function);
-    StagePair pair = pair_stages(module, next);
     uint32_t doomed = ir_new_stamp(module);
-    find_unread_outputs(&pair.outputs, doomed);
+    find_unread_outputs(outputs, doomed);
     ir_foreach (module->functions, function)
         ir_foreach_in_function (function, inst)
             if (is_plain_write(inst) && ir_root(ir_pointer(inst))->stamp == doomed)
                 ir_remove(inst);
-    IrInst *entry = pair.outputs.entry;
+    IrInst *entry = outputs->entry;
     unsigned count = IR_ENTRY_INTERFACE;
     for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++)
         if (ir_arg(entry, i)->stamp != doomed)
             entry->args[count++] = entry->args[i];
     entry->count = count;
+}
+
+void pass_remove_outputs(IrModule *module, IrModule *next)
+{
+    StagePair pair = pair_stages(module, next);
+    remove_unmatched_outputs(&pair.outputs);
 }

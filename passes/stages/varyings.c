@@ -128,7 +128,8 @@ static void add_varying(Collector *collector, Varying varying)
     if (!ir_is_scalar(ir_lane_type(type)))
         fail_variable(collector->side, &varying, "has a type that cannot pass between stages");
     varying.location = (uint32_t)collector->location;
-    collector->location += ir_bit_width(type) * ir_lane_count(type) > 128 ? 2 * count : count;
+    varying.location_count = ir_bit_width(type) * ir_lane_count(type) > 128 ? 2 * count : count;
+    collector->location += varying.location_count;
     ir_push(collector->side->module->arena, collector->side->varyings, varying);
 }
 
@@ -167,7 +168,7 @@ static int compare_places(const void *left, const void *right)
     return a->is_patch - b->is_patch;
 }
 
-static void find_varyings(Side *side, uint32_t storage)
+void find_varyings(Side *side, uint32_t storage)
 {
     Collector collector = {.side = side};
     uint32_t stamp = ir_new_stamp(side->module);

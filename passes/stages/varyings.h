@@ -10,7 +10,7 @@ typedef struct {
     IrInst *variable;
     IrInst *type;         /* Without the array that has an element for each vertex or primitive. */
     const IrInst *parent; /* The struct that it is a member of, or NULL. */
-    uint32_t member, location, component;
+    uint32_t member, location, location_count, component;
     bool is_patch, is_per_primitive, is_flat;
     bool is_matched;
 } Varying;
@@ -24,6 +24,12 @@ typedef struct {
 typedef struct {
     Side outputs, inputs;
 } StagePair;
+
+/* Lists the inputs or the outputs of the side's entry point. */
+void find_varyings(Side *side, uint32_t storage);
+
+/* Spares those that are matched, and those that something else reads. */
+void remove_unmatched_outputs(const Side *outputs);
 
 /* Fails if an input has no output of its type. The result lies in the modules' arenas. */
 StagePair pair_stages(IrModule *producer, IrModule *consumer);

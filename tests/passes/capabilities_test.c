@@ -100,3 +100,11 @@ Test(capabilities, ray_tracing_does_not_keep_ray_queries)
     assert_matches(fixed, "OpCapability RayTracingKHR");
     assert_no_match(fixed, "RayQuery|ray_query|Interlock|Partitioned|QuadControl");
 }
+
+Test(capabilities, the_recipes_drop_those_that_dxc_declares_in_case)
+{
+    Module raw = load_dxc_module("dxc/engine/taa.raw.spv");
+    assert_matches(raw, "OpCapability RayQueryKHR");
+    assert_no_match(optimize(raw, "-O"), "RayQuery|Interlock|QuadControl|OpExtension");
+    assert_no_match(optimize(raw, "-Os"), "RayQuery|Interlock|QuadControl|OpExtension");
+}
