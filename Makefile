@@ -29,6 +29,10 @@ UNIQUE_CONSTANT = -DkDefaultMaxIdBound=max_id_bound_$(subst -,_,$(subst .,_,$(su
 COMPILE = $(CC) $(SOURCE_FLAGS) $(UNIQUE_CONSTANT) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(SPIRV_TOOLS_LDFLAGS)
 LIBS = $(SPIRV_TOOLS_LIBS) -lm $(LDLIBS)
+# Loading the validator is most of a short run. Of its two shared libraries, this one exports less.
+LEAN_VALIDATOR = $(if $(wildcard $(SPIRV_TOOLS)/lib/libSPIRV-Tools.a),,$(wildcard \
+	$(SPIRV_TOOLS)/lib/libSPIRV-Tools-shared.so))
+CLI_LIBS = $(LIBS:-lSPIRV-Tools=-lSPIRV-Tools$(if $(LEAN_VALIDATOR),-shared)) -pthread
 
 LIBRARY = $(BUILD)/libspvopt.a
 CLI = $(BUILD)/spvopt
@@ -82,7 +86,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/library.settings
 	$(AR) qcs $@ $(LIBRARY_OBJECTS)
 
 $(CLI): $(CLI_OBJECTS) $(LIBRARY)
-	$(LINK) -o $@ $(CLI_OBJECTS) $(LIBRARY) $(LIBS)
+	$(LINK) -o $@ $(CLI_OBJECTS) $(LIBRARY) $(CLI_LIBS)
 
 $(TESTS): $(TEST_OBJECTS) $(LIBRARY) $(BUILD)/test-program.settings
 	$(LINK) -o $@ $(TEST_OBJECTS) $(LIBRARY) $(LIBS) -lcriterion -lvulkan

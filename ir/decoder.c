@@ -1,5 +1,6 @@
 #include "ir/decoder.h"
 
+#include "ir/foreign.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 
@@ -11,17 +12,6 @@ void ir_decode_fail(const IrDecoder *decoder, const char *problem)
             (size_t)(decoder->current - decoder->words) * 4, problem);
 }
 
-static const char *describe_foreign_file(const unsigned char *bytes, size_t size)
-{
-    if (size >= 4 && !memcmp(bytes, "DXBC", 4))
-        return "this is a DXIL or DXBC container, not SPIR-V; compile with `dxc -spirv`";
-    for (size_t i = 0; i < size && i < 256; i++)
-        if (bytes[i] < '\t')
-            return "this is not a SPIR-V module: it does not start with SPIR-V's magic number";
-    return "this is text, not a binary SPIR-V module; compile shader source first, or assemble "
-           "SPIR-V text with spirv-as";
-}
-
 /* Returns the words aligned and in the host's order. */
 static const uint32_t *host_words(IrModule *module, const void *bytes, size_t size)
 {
@@ -31,7 +21,7 @@ static const uint32_t *host_words(IrModule *module, const void *bytes, size_t si
     memcpy(&magic, bytes, size < 4 ? size : 4);
     bool is_swapped = magic == __builtin_bswap32(SpvMagicNumber);
     if (magic != SpvMagicNumber && !is_swapped)
-        ir_fail(module, "%s", describe_foreign_file(bytes, size));
+        ir_fail(module, "%s", ir_describe_foreign_file(bytes, size));
     if (size % 4 || size / 4 < IR_HEADER_WORDS)
         ir_fail(module, "the module is truncated: it has %zu bytes", size);
     if (!is_swapped && (uintptr_t)bytes % 4 == 0)

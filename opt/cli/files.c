@@ -1,14 +1,17 @@
 #include "opt/cli/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "opt/cli/system.h"
 
 enum { FIRST_READ_SIZE = 1 << 16, MAX_LINK_DEPTH = 40 };
 
@@ -106,23 +109,33 @@ static bool follow_links(char path[PATH_MAX])
     return false;
 }
 
-static mode_t permissions_of_new_file(void)
+/* Not mkstemp: its file is private, and the umask cannot be read safely among threads. */
+static int create_sibling(char path[PATH_MAX], mode_t permissions)
 {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
+    static atomic_uint serial;
+    for (;;) {
+        char name[48];
+        snprintf(name, sizeof name, ".spvopt-%ld-%u", (long)getpid(), serial++);
+        if (!move_to_sibling(path, name))
+            return -1;
+        int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL, permissions);
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor;
+    }
 }
 
-static bool write_and_rename(const char *path, mode_t permissions, const void *bytes, size_t size)
+/* `old` is NULL if there is no such file yet. */
+static bool write_and_rename(const char *path, const struct stat *old, const void *bytes,
+                             size_t size)
 {
     char temporary[PATH_MAX] = "";
-    if (!move_to_sibling(temporary, path) || !move_to_sibling(temporary, ".spvopt-XXXXXX"))
-        return false;
-    int descriptor = mkstemp(temporary);
+    int descriptor =
+        move_to_sibling(temporary, path) ? create_sibling(temporary, old ? 0600 : 0666) : -1;
     if (descriptor < 0)
         return false;
-    /* File systems without permissions refuse this, and are no worse for it. */
-    (void)fchmod(descriptor, permissions);
+    /* Some file systems have no permissions. */
+    if (old)
+        (void)fchmod(descriptor, old->st_mode & 0777);
     if (close_after(descriptor, write_all(descriptor, bytes, size)) && rename(temporary, path) == 0)
         return true;
     int cause = errno;
@@ -146,19 +159,17 @@ bool replace_file(const char *path, const void *bytes, size_t size)
     /* A rename would get past the write protection of the file. */
     if (exists && access(path, W_OK) != 0)
         return false;
-    mode_t permissions = exists ? old.st_mode & 0777 : permissions_of_new_file();
 
-    /* Signals wait until the temporary file has been renamed or removed. */
-    sigset_t all, previous;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &previous);
-    bool replaced = write_and_rename(target, permissions, bytes, size);
-    sigprocmask(SIG_SETMASK, &previous, NULL);
+    hold_signals();
+    bool replaced = write_and_rename(target, exists ? &old : NULL, bytes, size);
+    release_signals();
     return replaced;
 }
 
 bool make_folders(const char *path)
 {
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return true;
     char folder[PATH_MAX] = "";
     if (!move_to_sibling(folder, path))
         return false;
@@ -169,4 +180,43 @@ bool make_folders(const char *path)
         *slash = '/';
     }
     return mkdir(folder, 0777) == 0 || errno == EEXIST;
+}
+
+const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+int compare_paths(const char *a, const char *b)
+{
+    return strcmp(a, b);
+}
+
+FileInfo inspect_file(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return (FileInfo){.kind = FILE_MISSING};
+    bool is_link = S_ISLNK(status.st_mode);
+    if (is_link && stat(path, &status) != 0)
+        return (FileInfo){.kind = FILE_MISSING};
+    FileKind kind = S_ISREG(status.st_mode) ? FILE_REGULAR : FILE_SPECIAL;
+    return (FileInfo){
+        S_ISDIR(status.st_mode) ? FILE_FOLDER : kind, is_link, {status.st_dev, status.st_ino}};
+}
+
+bool list_folder(const char *path, void (*visit)(void *context, const char *name), void *context)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    const struct dirent *entry;
+    for (errno = 0; (entry = readdir(folder)); errno = 0)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            visit(context, entry->d_name);
+    int cause = errno;
+    closedir(folder);
+    errno = cause;
+    return !cause;
 }

@@ -32,7 +32,7 @@ static void print_flag(const char *name, const char *argument, const char *help)
 void print_help(void)
 {
     puts("Usage: spvopt [flags] [INPUT] -o OUTPUT\n"
-         "       spvopt [flags] [INPUT] --split-entry-points --out-dir DIR\n"
+         "       spvopt [flags] --out-dir DIR [-j N] FILE_OR_FOLDER... @LIST...\n"
          "\n"
          "Repairs and optimizes a SPIR-V binary. Flags may stand anywhere, and passes run\n"
          "in the order given. If INPUT is - or absent, standard input is read.\n"
@@ -46,7 +46,12 @@ void print_help(void)
                "starts a comment.");
     print_flag("--split-entry-points", NULL,
                "Write one module for each entry point, as DIR/STEM.NAME.spv.");
-    print_flag("--out-dir DIR", NULL, "The folder for those modules. It is made if it is missing.");
+    print_flag("--out-dir DIR", NULL,
+               "Write the results to this folder, which is made if it is missing. Inputs may then "
+               "be many files, folders of .spv files, whose structure is kept, and @LIST, a file "
+               "with one path a line.");
+    print_flag("-j N", NULL,
+               "The number of threads for --out-dir. The default is one for each core.");
     print_flag("--previous-stage", "FILE",
                "Declare an input for every output of the stage in that module, and keep them all.");
     print_flag("--next-stage", "FILE",

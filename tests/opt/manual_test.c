@@ -32,3 +32,9 @@ Test(manual, switching)
 {
     assert_contains(run_page("switching.md"), "dst[1] = 15;");
 }
+
+Test(manual, many_files)
+{
+    assert_contains(run_page("many-files.md"),
+                    "parts/library-compute-kernels.raw.weightedMean.spv\n");
+}

@@ -127,3 +127,8 @@ Test(output_file, is_named_when_it_is_a_closed_pipe)
     assert_fails_and_changes_nothing("exec 3<>pipe 4>pipe 3<&-; spvopt in.spv -o - >&4",
                                      "standard output: Broken pipe");
 }
+
+Test(output_file, is_named_when_the_disk_is_full)
+{
+    assert_fails_and_changes_nothing("spvopt in.spv -o - >/dev/full", "output: No space left");
+}
