@@ -232,7 +232,7 @@ static bool float_lane(const IrModule *module, const IrInst *inst, const Lane *l
     if (!ir_is_float(inst->type))
         return compare_floats(op, values[0], values[1], result);
     double value = exact_float(op, values[0], values[1], values[2]);
-    if (isnan(value) && !module->exact_floats)
+    if (isnan(value) && ir_floats_are_free(module, inst))
         value = approximate_float(op, values[0], values[1], values[2]);
     return !module->unusual_rounding && round_result(value, lane->result_width, result);
 }
@@ -359,7 +359,7 @@ static bool evaluate(const IrModule *module, const IrInst *inst, const IrOperand
     case IR_GLSL(Distance):
     case IR_GLSL(Normalize):
     case IR_GLSL(Cross):
-        return !module->exact_floats && evaluate_geometry(inst, operands, results);
+        return ir_floats_are_free(module, inst) && evaluate_geometry(inst, operands, results);
     default:
         return ir_effects(inst) & IR_LANEWISE && evaluate_lanes(module, inst, operands, results);
     }

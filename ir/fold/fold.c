@@ -79,6 +79,16 @@ static IrInst *fold_algebra(const IrBuilder *builder, IrInst *inst)
     }
 }
 
+static bool has_precise_operand(const IrInst *inst)
+{
+    ir_foreach_id (inst, i) {
+        const IrInst *operand = inst->args[i].ref;
+        if (ir_effects(operand) & IR_LANEWISE && !(operand->flags & IR_RELAXED))
+            return true;
+    }
+    return false;
+}
+
 IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
 {
     unsigned shared_effects = IR_DECLARES_CONSTANT;
@@ -98,7 +108,15 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
         return result;
     if (effects & IR_COMMUTATIVE)
         ir_order_operands(inst);
+    /* What constants alone give and cannot be evaluated is meant: 0.0 / 0.0 is how one writes NaN.
+     */
+    if (shared_effects && ir_is_float(inst->type))
+        return NULL;
+    bool mixes_precisions = inst->flags & IR_RELAXED && has_precise_operand(inst);
     result = fold_algebra(builder, inst);
+    /* It may have taken over work that was done in full precision. */
+    if (result == inst && mixes_precisions)
+        inst->flags &= ~IR_RELAXED;
     if (!result && shared_effects && builder->folds & IR_FOLD_SPECIALIZATION &&
         !builder->module->is_for_transpiler)
         return ir_fold_specialization(builder->module, inst);
