@@ -21,6 +21,16 @@ const char *read_number(const char *text, uint32_t *number)
     return *text < '0' || *text > '9' || errno || value > UINT32_MAX ? NULL : end;
 }
 
+const char *localize_number(IrArena *arena, const char *text)
+{
+    /* localeconv is not safe among threads. */
+    char *point = ir_format(arena, "%#.0f", 0.0) + 1;
+    int length = (int)strcspn(text, ".");
+    if (text[length])
+        return ir_format(arena, "%.*s%s%s", length, text, point, text + length + 1);
+    return strstr(text, point) ? "?" : text;
+}
+
 static const char *read_pair(const char *text, uint32_t *first, uint32_t *second)
 {
     const char *rest = read_number(text, first);
@@ -72,7 +82,7 @@ Argument parse_count(IrArena *arena, const char *name, const char *text)
 Argument parse_share(IrArena *arena, const char *name, const char *text)
 {
     char *rest;
-    Argument argument = {.share = strtod(text, &rest)};
+    Argument argument = {.share = strtod(localize_number(arena, text), &rest)};
     if (*rest || !(argument.share >= 0))
         refuse_argument(arena, name, "a share, such as 0.5", text);
     return argument;

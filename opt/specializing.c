@@ -132,7 +132,8 @@ static uint64_t bits_for(IrModule *module, IrInst *constant, const SpecValue *va
     uint64_t bits = value->bits;
     if (!value->text || (type->op == SpvOpTypeBool && read_boolean(value->text, &bits)) ||
         (type->op == SpvOpTypeInt && read_integer(value->text, type, &bits)) ||
-        (ir_is_float(type) && read_float(value->text, type, &bits)))
+        (ir_is_float(type) &&
+         read_float(localize_number(module->scratch, value->text), type, &bits)))
         return bits;
     ir_fail(module, "%s does not fit specialization constant %u (%s), which is %s", value->text,
             value->id, ir_display_name(module, constant), describe_type(module, type));

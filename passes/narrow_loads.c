@@ -69,7 +69,7 @@ static void record_uses(IrModule *module, IrInst *inst, uint32_t stamp)
 /* The index of a lane costs nothing if the pointer is a chain already. */
 static bool is_worth_narrowing(const IrInst *load)
 {
-    return ir_is_aggregate(load->type) ||
+    return (ir_is_aggregate(load->type) && width_of(load->type, 2) > 1) ||
            (ir_member_count(load->type) && ir_is_chain(ir_pointer(load)));
 }
 

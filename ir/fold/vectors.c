@@ -120,13 +120,15 @@ static bool is_constant_lane(Lane lane)
     return lane.scalar && ir_is_constant(lane.scalar);
 }
 
-/* The constant lanes in their places, and zero in the others. */
+/* The constant lanes in their places. The others repeat one, so as to need no further constant. */
 static IrInst *constant_lanes(IrModule *module, IrInst *type, const Lane *lanes)
 {
     IrOperand members[IR_MAX_LANES];
+    const Lane *filler = lanes;
+    while (!is_constant_lane(*filler))
+        filler++;
     for (unsigned i = 0; i < ir_lane_count(type); i++)
-        members[i].ref =
-            is_constant_lane(lanes[i]) ? lanes[i].scalar : ir_null(module, ir_lane_type(type));
+        members[i].ref = is_constant_lane(lanes[i]) ? lanes[i].scalar : filler->scalar;
     return ir_intern(module, SpvOpConstantComposite, type, ir_lane_count(type), members);
 }
 
