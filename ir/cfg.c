@@ -96,7 +96,10 @@ static void open_construct(IrModule *module, IrFunction *function, IrBlock *head
 {
     IrBlock *merge = header->merge, *continue_target = header->continue_target;
     unsigned op = header->last->op;
-    if (merge->merge_of || merge->order != UINT32_MAX || header->depth >= MAX_NESTING ||
+    if (header->depth >= MAX_NESTING)
+        ir_fail(module, "function %s nests more than %d levels of control flow",
+                ir_display_name(module, &function->inst), MAX_NESTING);
+    if (merge->merge_of || merge->order != UINT32_MAX ||
         (op != SpvOpBranchConditional && op != (continue_target ? SpvOpBranch : SpvOpSwitch)))
         fail_structure(module, function, header);
     merge->merge_of = header;
