@@ -45,6 +45,26 @@ def module_folder(text: str) -> Path:
     return Path(text)
 
 
+def add_shared_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--rounds", type=positive, default=3, metavar="N", help="of each timing; default: 3")
+    add("--time-limit", type=positive, default=120, metavar="S", help="for a run; default: 120")
+    add("--build", type=Path, required=True, help="folder of spvopt and the workers; set by make")
+    add("--spirv-opt", type=Path, required=True, help="the peer's program; set by make")
+
+
+def make_tools(
+    options: argparse.Namespace, our_flags: list[str], peer_flags: list[str]
+) -> list[Tool]:
+    return [
+        Tool(name, program, options.build / f"bench-{name}", flags, options.time_limit)
+        for name, program, flags in (
+            ("spvopt", options.build / "spvopt", our_flags),
+            ("spirv-opt", options.spirv_opt, peer_flags),
+        )
+    ]
+
+
 def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench",
@@ -61,9 +81,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
         metavar="A,B",
         help="default: all",
     )
-    add("--rounds", type=positive, default=3, metavar="N", help="of each timing; default: 3")
     add("--largest", type=positive, default=5, metavar="N", help="modules for memory; default: 5")
-    add("--time-limit", type=positive, default=120, metavar="S", help="for a run; default: 120")
     add("--tsv", type=argparse.FileType("w"), metavar="FILE", help="write a row for each module")
     add(
         "--spirv-opt-flags",
@@ -71,8 +89,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
         metavar="'A B'",
         help="in place of the flags after --; write it with =",
     )
-    add("--build", type=Path, required=True, help="folder of spvopt and the workers; set by make")
-    add("--spirv-opt", type=Path, required=True, help="the peer's program; set by make")
+    add_shared_options(parser)
     # Split here, because argparse would take what follows -- for more folders.
     split = arguments.index("--") if "--" in arguments else len(arguments)
     options = parser.parse_args(arguments[:split])
@@ -95,13 +112,7 @@ def measure(folder: Path, tools: list[Tool], options: argparse.Namespace) -> Res
 
 
 def compare(options: argparse.Namespace) -> int:
-    tools = [
-        Tool(name, program, options.build / f"bench-{name}", flags, options.time_limit)
-        for name, program, flags in (
-            ("spvopt", options.build / "spvopt", options.flags),
-            ("spirv-opt", options.spirv_opt, options.spirv_opt_flags),
-        )
-    ]
+    tools = make_tools(options, options.flags, options.spirv_opt_flags)
     ours, peer = tools
     for tool in tools:
         print(f"{tool.name} {tool.version()}:", *tool.flags)

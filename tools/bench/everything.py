@@ -1,0 +1,301 @@
+"""Takes all measurements against spirv-opt, and writes OUT/tables.md and OUT/time-by-size.svg.
+
+Each SET is NAME=FOLDER, optionally followed by a comma and flags that both tools get before those
+under test: 'DXC engine=dxc,--before-hlsl-legalization --legalize-hlsl'.
+
+A row covers the modules that both tools got through, and the others are listed at the end. The exit
+status is 1 if spvopt failed on one.
+"""
+
+import argparse
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from bench import add_shared_options, make_tools, module_folder, positive
+from growth import FACTOR
+from measurements import Metric, Results, measure_in_process, measure_whole_process
+from plot import scatter_plot
+from processes import time_against_validator, time_many_files
+from runners import Failure, SetupError, Tool, WorkerRun
+from shapes import SHAPES
+
+OTHER_FLAGS = (
+    "-Os --legalize-hlsl --inline-entry-points-exhaustive --ssa-rewrite "
+    "--eliminate-dead-code-aggressive --strip-debug"
+)
+LARGE_SIZE = 100_000
+
+Row = Sequence[str | int]
+
+
+@dataclass(frozen=True)
+class ModuleSet:
+    name: str
+    folder: Path
+    flags: list[str]
+
+
+def module_set(text: str) -> ModuleSet:
+    name, _, rest = text.partition("=")
+    folder, _, flags = rest.partition(",")
+    return ModuleSet(name, module_folder(folder).absolute(), flags.split())
+
+
+def sample(modules: list[Path], count: int | None) -> list[Path]:
+    if count is None or len(modules) <= count:
+        return modules
+    return [modules[(2 * i + 1) * len(modules) // (2 * count)] for i in range(count)]
+
+
+class Suite:
+    """Each method that yields rows takes the measurements of one table."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.sets: list[ModuleSet] = options.sets
+        self.rounds: int = options.rounds
+        self.usable: dict[str, list[Path]] = {}
+        self.points: dict[str, list[tuple[float, float]]] = {}
+        self.failures: list[tuple[str, str, str, str]] = []
+
+    def tools(self, *flags: str) -> list[Tool]:
+        both = [f"--target-env={self.options.target_env}", *flags]
+        return make_tools(self.options, both, both)
+
+    def compare(self, modules: ModuleSet, flag: str, count: int | None) -> Results:
+        """spvopt's own program runs too, so that only valid results count."""
+        tools = self.tools(*modules.flags, flag)
+        results = Results(modules.folder)
+        results.modules = sample(results.modules, count)
+        measure_whole_process(results, tools[:1], 1)
+        measure_in_process(results, tools, self.rounds, timed=True)
+        for (tool, module), message in results.failures.items():
+            self.failures.append((tool, flag, module.name, message))
+        results.modules = results.surviving_modules(*tools)
+        if not results.modules:
+            raise SetupError(f"{flag} fails on all of {modules.name}: {self.failures[-1][-1]}")
+        return results
+
+    def totals(self, results: Results, metric: Metric) -> list[float]:
+        return [
+            math.fsum(results.values[tool.name, module][metric] for module in results.modules)
+            for tool in self.tools()
+        ]
+
+    def in_process(self) -> Iterator[Row]:
+        yield (
+            "Set",
+            "Modules",
+            "kB",
+            "spvopt ms",
+            "spirv-opt ms",
+            "Speed-up",
+            "Instructions",
+            "Bytes",
+        )
+        for modules in self.sets:
+            results = self.compare(modules, "-O", self.options.sample)
+            self.usable[modules.name] = results.modules
+            for tool in self.tools():
+                self.points.setdefault(tool.name, []).extend(
+                    (
+                        module.stat().st_size,
+                        results.values[tool.name, module][Metric.IN_PROCESS_TIME],
+                    )
+                    for module in results.modules
+                )
+            size = sum(module.stat().st_size for module in results.modules)
+            ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
+            sizes = [self.totals(results, metric) for metric in (Metric.INSTRUCTIONS, Metric.BYTES)]
+            yield (
+                modules.name,
+                len(results.modules),
+                round(size / 1e3),
+                *_milliseconds(ours, peer),
+                f"{peer / ours:.1f}",
+                *(f"{mine / theirs:.3f}" for mine, theirs in sizes),
+            )
+
+    def other_flags(self) -> Iterator[Row]:
+        yield "Flag", *(modules.name for modules in self.sets)
+        for flag in self.options.other_flags:
+            times = [
+                self.totals(
+                    self.compare(each, flag, self.options.flag_sample), Metric.IN_PROCESS_TIME
+                )
+                for each in self.sets
+            ]
+            yield f"`{flag}`", *(f"{peer / ours:.1f}" for ours, peer in times)
+
+    def against_validator(self) -> Iterator[Row]:
+        yield "Set", "Modules", "spvopt ms", "Validator ms", "Ratio"
+        for modules in self.sets:
+            paths = self.usable[modules.name]
+            tool = self.tools(*modules.flags, "-O")[0]
+            validator = self.options.build / "bench-validator"
+            ours, floor = time_against_validator(tool, validator, paths, self.rounds)
+            yield modules.name, len(paths), *_milliseconds(ours, floor), f"{ours / floor:.2f}"
+
+    def many_files(self) -> Iterator[Row]:
+        yield "Set", "Modules", "spvopt ms", "spirv-opt ms", "Speed-up"
+        for modules in self.sets:
+            paths = self.usable[modules.name]
+            tool, peer_tool = self.tools(*modules.flags, "-O")
+            ours, peer, timed = time_many_files(tool, peer_tool, paths, self.rounds)
+            for module in set(paths) - set(timed):
+                self.failures.append((peer_tool.name, "-O", module.name, "its program fails"))
+            yield modules.name, len(timed), *_milliseconds(ours, peer), f"{peer / ours:.1f}"
+
+    def run_alone(self, module: Path, flags: Sequence[str]) -> WorkerRun | None:
+        """In a new process, whose peak is then that of this module."""
+        tool = self.tools(*flags, "-O")[0]
+        (run,) = tool.run_in_process([module])
+        if isinstance(run, Failure):
+            self.failures.append((tool.name, "-O", module.name, run.message))
+            return None
+        return run
+
+    def best_alone(self, module: Path) -> WorkerRun | None:
+        runs = [self.run_alone(module, []) for _ in range(max(self.rounds, 5))]
+        return min(filter(None, runs), key=lambda run: run.cpu_seconds) if all(runs) else None
+
+    def growth(self) -> Iterator[Row]:
+        yield "What grows", "From", "Larger kB", "Larger ms", "Time", "Memory", "Memory / size"
+        with tempfile.TemporaryDirectory() as folder:
+            for shape in SHAPES:
+                paths = [
+                    shape.build(count, self.options.spirv_opt.parent, Path(folder))
+                    for count in (shape.count, FACTOR * shape.count)
+                ]
+                small, large = map(self.best_alone, paths)
+                if small and large:
+                    yield (
+                        shape.source.__doc__ or shape.name,
+                        shape.count,
+                        round(_larger_size(paths[1], large) / 1e3),
+                        *_milliseconds(large.cpu_seconds),
+                        f"{large.cpu_seconds / small.cpu_seconds:.1f}",
+                        f"{_net_bytes(large) / _net_bytes(small):.1f}",
+                        f"{_net_bytes(large) / _larger_size(paths[1], large):.1f}",
+                    )
+
+    def memory(self) -> Iterator[Row]:
+        yield "Set", "Modules", "Median", "Worst"
+        for modules in self.sets:
+            ratios = sorted(
+                _net_bytes(run) / _larger_size(module, run)
+                for module in modules.folder.glob("*.spv")
+                if module.stat().st_size > LARGE_SIZE
+                and (run := self.run_alone(module, modules.flags))
+            )
+            if ratios:
+                yield modules.name, len(ratios), f"{median(ratios):.1f}", f"{ratios[-1]:.1f}"
+
+    def failed(self) -> Iterator[Row]:
+        yield "Tool", "Flag", "Module", "Message"
+        yield from sorted(set(self.failures))
+
+
+def _milliseconds(*seconds: float) -> list[str]:
+    return [f"{1000 * value:.1f}" for value in seconds]
+
+
+def _net_bytes(run: WorkerRun) -> int:
+    return 1024 * (run.peak_kib - run.idle_kib)
+
+
+def _larger_size(module: Path, run: WorkerRun) -> int:
+    return max(module.stat().st_size, run.size)
+
+
+def markdown_table(rows: Iterable[Row]) -> str:
+    head, *body = rows
+    lines = [head, ["---"] * len(head), *body]
+    text = "".join(f"| {' | '.join(str(cell) for cell in line)} |\n" for line in lines)
+    return text if body else "None.\n"
+
+
+def sections(suite: Suite) -> Iterator[tuple[str, str, Iterator[Row]]]:
+    yield (
+        "`-O` in process",
+        "CPU time of the library call, without validation. Instructions and bytes are those of "
+        "spvopt's output over spirv-opt's.",
+        suite.in_process(),
+    )
+    yield (
+        "Other flags in process",
+        f"Speed-ups, on up to {suite.options.flag_sample} evenly sampled modules of each set.",
+        suite.other_flags(),
+    )
+    yield (
+        "The command line against validation alone",
+        "CPU time of one `spvopt -O` process for each module, over that of a process that only "
+        "validates the result, with the same library and settings.",
+        suite.against_validator(),
+    )
+    yield (
+        "Many files",
+        "Wall time on two cores with validation: one `spvopt -O --out-dir -j2`, against one "
+        "spirv-opt process for each file, two at a time.",
+        suite.many_files(),
+    )
+    yield (
+        "Ten times the input",
+        "How many times the CPU time and the peak memory of `-O` grow, in a new process without "
+        "validation. Memory is the peak resident size above the idle process, and size is the "
+        "larger of input and output.",
+        suite.growth(),
+    )
+    yield (
+        "Peak memory",
+        "Memory over size, as above, for all inputs over 100 kB.",
+        suite.memory(),
+    )
+    yield "Failures", "These modules are left out of the rows in which they fail.", suite.failed()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="bench-all", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("sets", nargs="+", type=module_set, metavar="SET")
+    add("--out", type=Path, required=True, help="the folder to write to")
+    add("--sample", type=positive, metavar="N", help="modules of each set, evenly; default: all")
+    add("--other-flags", type=str.split, default=OTHER_FLAGS, help="each is timed by itself")
+    add("--flag-sample", type=positive, default=20, metavar="N", help="for those; default: 20")
+    add("--target-env", default="vulkan1.3", metavar="ENV", help="default: vulkan1.3")
+    add_shared_options(parser)
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_arguments()
+    suite = Suite(options)
+    ours, peer = suite.tools()
+    options.out.mkdir(parents=True, exist_ok=True)
+    with (options.out / "tables.md").open("w") as file:
+        file.write(
+            f"{ours.name} {ours.version()} against {peer.name} {peer.version()}, "
+            f"the best of {suite.rounds} rounds.\n"
+        )
+        for title, method, rows in sections(suite):
+            text = f"\n## {title}\n\n{method}\n\n{markdown_table(rows)}"
+            for stream in (file, sys.stdout):
+                print(text, end="", file=stream, flush=True)
+    plot = scatter_plot("CPU time of -O in process, without validation", suite.points)
+    (options.out / "time-by-size.svg").write_text(plot, encoding="utf-8")
+    return int(any(tool == ours.name for tool, *_ in suite.failures))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (SetupError, subprocess.CalledProcessError, OSError) as error:
+        sys.exit(f"bench-all: {error}")
