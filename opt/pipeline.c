@@ -10,6 +10,7 @@
 #include "opt/recipes.h"
 #include "passes/encoding/encoding.h"
 #include "passes/legalize/legalize.h"
+#include "passes/specialize/specialize.h"
 
 typedef struct {
     spvopt_optimizer *optimizer;
@@ -80,6 +81,7 @@ static void validate(Run *run, spvopt_module result, const char *step)
     IrModule *input = ir_read(module->arena, module->scratch, run->bytes, run->size);
     if (invalidity_of(run, write_module(input), ignored))
         ir_fail(module, "the module is invalid, and remains so after %s: %s", step, problem);
+    pass_check_sizes(module); /* Freezing a bad default is no fault of a pass. */
     ir_fail(module, "internal error: the input is valid, but is not after %s: %s", step, problem);
 }
 

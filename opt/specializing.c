@@ -252,7 +252,8 @@ void specialize_module(IrModule *module, const Options *options, const Argument 
             remove_what_is_dead(module, function);
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
-    pass_settle_sizes(module);
+    pass_check_sizes(module);
+    pass_settle_local_sizes(module);
 }
 
 spvopt_prepared *new_prepared(IrModule *input, spvopt_module optimized)

@@ -121,28 +121,29 @@ static void require_positive(IrModule *module, const IrInst *size, const char *w
         ir_fail(module, "specialization makes %s %lld", what, (long long)value);
 }
 
-static void settle_local_size(IrModule *module, IrInst *mode)
-{
-    IrOperand args[] = {mode->args[0], {.word = SpvExecutionModeLocalSize}, {0}, {0}, {0}};
-    bool is_constant = true;
-    for (unsigned i = 2; i < IR_LENGTH(args); i++) {
-        require_positive(module, ir_arg(mode, i), "a workgroup size");
-        is_constant &= ir_scalar_bits(ir_arg(mode, i), &args[i].word);
-    }
-    if (is_constant)
-        ir_rewrite(module, mode, SpvOpExecutionMode, IR_LENGTH(args), args);
-}
-
-void pass_settle_sizes(IrModule *module)
+void pass_check_sizes(IrModule *module)
 {
     ir_foreach_inst (&module->sections[IR_EXECUTION_MODES], mode)
         if (ir_word(mode, 1) == SpvExecutionModeLocalSizeId)
-            settle_local_size(module, mode);
+            ir_foreach_id (mode, i)
+                require_positive(module, ir_arg(mode, i), "a workgroup size");
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
         if (inst->op == SpvOpTypeArray)
             require_positive(module, ir_arg(inst, 1), "the length of an array");
         else if (ir_built_in(inst) == SpvBuiltInWorkgroupSize)
             ir_foreach_id (inst, i)
                 require_positive(module, ir_arg(inst, i), "a workgroup size");
+    }
+}
+
+void pass_settle_local_sizes(IrModule *module)
+{
+    ir_foreach_inst (&module->sections[IR_EXECUTION_MODES], mode) {
+        IrOperand args[] = {mode->args[0], {.word = SpvExecutionModeLocalSize}, {0}, {0}, {0}};
+        bool is_constant = ir_word(mode, 1) == SpvExecutionModeLocalSizeId;
+        for (unsigned i = 2; is_constant && i < IR_LENGTH(args); i++)
+            is_constant = ir_scalar_bits(ir_arg(mode, i), &args[i].word);
+        if (is_constant)
+            ir_rewrite(module, mode, SpvOpExecutionMode, IR_LENGTH(args), args);
     }
 }

@@ -14,8 +14,9 @@ void freeze_spec_constant(IrModule *module, IrInst *constant);
 void pass_freeze_spec_constants(IrModule *module);
 /* Evaluates the operations and composites whose operands are ordinary constants. */
 void pass_fold_spec_constants(IrModule *module);
-/* Spells a workgroup size that has become constant as LocalSize. Fails if it, or the length of an
- * array, is not positive. */
-void pass_settle_sizes(IrModule *module);
+/* Fails if a constant workgroup size or array length is not positive. */
+void pass_check_sizes(IrModule *module);
+/* Spells a workgroup size that has become constant as LocalSize. */
+void pass_settle_local_sizes(IrModule *module);
 
 #endif

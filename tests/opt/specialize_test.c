@@ -97,6 +97,14 @@ Test(specialize, single_flags_each_take_one_step)
     assert_opcode_count(module, SpvOpBranchConditional, 2);
 }
 
+Test(specialize, freezing_a_bad_length_is_no_internal_error)
+{
+    const char *error = optimize_error(
+        shader("vulkan1.1"),
+        "--set-spec-const-default-value=0:-1 --freeze-spec-const --fold-spec-const-op-composite");
+    cr_assert_str_eq(error, "specialization makes the length of an array 0");
+}
+
 Test(specialize, case_frozen_constants_fold_away)
 {
     Case loaded = load_case("cases/frozen-spec-constants-fold-away.comp");

@@ -222,6 +222,9 @@ Test(rewrites, maximal_reconvergence_comes_and_goes)
         optimize(before, "--modify-maximal-reconvergence=add --modify-maximal-reconvergence=add");
     assert_match_count(added, "MaximallyReconverges", 1);
     assert_equivalent(before, optimize(added, "--modify-maximal-reconvergence=remove"));
+    assert_contains(optimize_error(load_dxc_module("dxc/engine/path-tracer.raw.spv"),
+                                   "--modify-maximal-reconvergence=add"),
+                    "regroups invocations");
 }
 
 Test(rewrites, accesses_say_what_the_decorations_said)
