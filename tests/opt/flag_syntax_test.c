@@ -113,3 +113,38 @@ Test(flag_syntax, what_is_preserved_stays_under_every_flag)
         assert_matches(after, "OpVariable %_ptr_Input__arr_v4float_uint_2 Input");
     }
 }
+
+Test(flag_syntax, validate_after_all_stops_at_the_first_invalid_result)
+{
+    Module module = load_dxc_module("dxc/opaque/local-array-of-textures.raw.spv");
+    assert_contains(optimize_error(module, "--validate-after-all --ccp --fix-dxc"), "after --ccp");
+    optimize(module, "--ccp --fix-dxc");
+}
+
+static Module with_variable_and_store(const char *variable_type, const char *value)
+{
+    return assemble(
+        "spv1.3",
+        format_text(
+            "OpCapability Shader\nOpMemoryModel Logical GLSL450\n"
+            "OpEntryPoint GLCompute %%main \"main\"\nOpExecutionMode %%main LocalSize 1 1 1\n"
+            "%%void = OpTypeVoid\n%%signature = OpTypeFunction %%void\n%%int = OpTypeInt 32 1\n"
+            "%%A = OpTypeStruct %%int\n%%B = OpTypeStruct %%int\n%%b = OpConstantNull %%B\n"
+            "%%pint = OpTypePointer Private %%int\n%%global = OpVariable %%pint Private\n"
+            "%%pointer = OpTypePointer Function %s\n%%main = OpFunction %%void None "
+            "%%signature\n%%1 = OpLabel\n"
+            "%%2 = OpVariable %%pointer Function\nOpStore %%2 %s\nOpReturn\nOpFunctionEnd\n",
+            variable_type, value));
+}
+
+Test(flag_syntax, each_relaxation_admits_its_own_fault)
+{
+    Module pointer = with_variable_and_store("%pint", "%global");
+    Module other_struct = with_variable_and_store("%A", "%b");
+    assert_opcode_count(optimize_unchecked(pointer, "--relax-logical-pointer --ccp"), SpvOpStore,
+                        1);
+    assert_opcode_count(optimize_unchecked(other_struct, "--relax-struct-store --ccp"), SpvOpStore,
+                        1);
+    assert_contains(optimize_error(pointer, "--relax-struct-store --ccp"), "invalid");
+    assert_contains(optimize_error(other_struct, "--relax-logical-pointer --ccp"), "invalid");
+}
