@@ -44,7 +44,11 @@ static IrBlock *next_successor(IrBlock *block, uint32_t visit)
 
 static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
 {
-    IrBlockVector stack = {0}, postorder = {0};
+    uint32_t expected = function->blocks.count + 8;
+    IrBlockVector stack = {ir_allocate_raw(module->scratch, expected * sizeof(IrBlock *)), 0,
+                           expected};
+    IrBlockVector postorder = {ir_allocate_raw(module->scratch, expected * sizeof(IrBlock *)), 0,
+                               expected};
     uint32_t visit = ir_new_stamp(module);
     enter(module, &stack, function->entry, visit);
     while (stack.count) {
@@ -165,23 +169,22 @@ bool ir_is_structured_exit(const IrBlock *block, const IrBlock *target)
            target->merge_of && ir_is_switch_header(target->merge_of);
 }
 
-static void note_exits(IrFunction *function, IrBlock *block)
+/* Returns whether the edge is a break, a continue or a back edge. */
+static bool note_exit(IrFunction *function, const IrBlock *block, const IrBlock *target)
 {
-    const IrInst *last = block->last;
-    bool is_conditional = last->op != SpvOpBranch, exits = false;
-    ir_foreach_target (last, i) {
-        IrBlock *target = ir_target(last, i);
-        IrBlock *owner = target->merge_of ? target->merge_of : target->continue_of;
-        if (target->order <= block->order && target != block->loop)
-            function->is_unstructured = true;
-        if (!ir_is_structured_exit(block, target))
-            continue;
-        exits = true;
-        if (owner && (is_conditional || (owner != block->header && owner != block)))
-            owner->has_exits = true;
-    }
-    if (!ir_targets_end(last) || !is_conditional || exits)
-        return;
+    if (target->order <= block->order && target != block->loop)
+        function->is_unstructured = true;
+    IrBlock *owner = target->merge_of ? target->merge_of : target->continue_of;
+    if (!owner || !ir_is_structured_exit(block, target))
+        return target == block->loop;
+    if (block->last->op != SpvOpBranch || (owner != block->header && owner != block))
+        owner->has_exits = true;
+    return true;
+}
+
+/* A choice of targets that neither a selection nor an exit accounts for. */
+static void note_loose_branch(IrFunction *function, IrBlock *block)
+{
     if (block->continue_target)
         block->has_exits = true;
     else if (!block->merge && block->header)
@@ -190,26 +193,32 @@ static void note_exits(IrFunction *function, IrBlock *block)
         function->is_unstructured = true;
 }
 
+static void add_edge(IrModule *module, IrBlock *target, IrInst *edge)
+{
+    if (target->edge_count && target->edges[target->edge_count - 1] == edge)
+        return;
+    if (target->edge_count == target->edge_capacity) {
+        target->edge_capacity = target->edge_capacity ? 2 * target->edge_capacity : 2;
+        IrInst **edges = ir_allocate_raw(module->arena, target->edge_capacity * sizeof *edges);
+        for (unsigned i = 0; i < target->edge_count; i++)
+            edges[i] = target->edges[i];
+        target->edges = edges;
+    }
+    target->edges[target->edge_count++] = edge;
+}
+
 static void collect_edges(IrModule *module, IrFunction *function)
 {
     function->is_unstructured = false;
     ir_foreach_block (function, block) {
         IrInst *last = block->last;
+        bool exits = block->is_dead;
         ir_foreach_target (last, i) {
-            IrBlock *target = ir_target(last, i);
-            if (target->edge_count && target->edges[target->edge_count - 1] == last)
-                continue;
-            if (target->edge_count == target->edge_capacity) {
-                target->edge_capacity = target->edge_capacity ? 2 * target->edge_capacity : 2;
-                IrInst **edges = ir_new(module->arena, IrInst *, target->edge_capacity);
-                for (unsigned k = 0; k < target->edge_count; k++)
-                    edges[k] = target->edges[k];
-                target->edges = edges;
-            }
-            target->edges[target->edge_count++] = last;
+            add_edge(module, ir_target(last, i), last);
+            exits |= !block->is_dead && note_exit(function, block, ir_target(last, i));
         }
-        if (!block->is_dead)
-            note_exits(function, block);
+        if (!exits && (last->op == SpvOpBranchConditional || last->op == SpvOpSwitch))
+            note_loose_branch(function, block);
         /* Arms that join before their merge block. */
         if (block->edge_count > 1 && block->header && !block->merge_of && !block->continue_of &&
             !block->continue_target && !ir_is_switch_header(block->header))
@@ -233,6 +242,8 @@ static IrBlock *find_dominator(const IrFunction *function, const IrBlock *block)
 {
     if (block->is_dead)
         return block->merge_of ? block->merge_of : block->continue_of;
+    if (block->edge_count == 1)
+        return block->edges[0]->block;
     IrBlock *dominator = NULL;
     for (unsigned i = block->edge_count; i--;) {
         IrBlock *source = block->edges[i]->block;

@@ -29,9 +29,9 @@ bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits)
     return value->op == SpvOpConstantNull;
 }
 
-bool ir_splat_bits(const IrInst *value, uint64_t *bits)
+bool ir_constant_is_splat(const IrInst *value, uint64_t *bits)
 {
-    if (!ir_is_constant(value) || !ir_lane_bits(value, 0, bits))
+    if (!ir_lane_bits(value, 0, bits))
         return false;
     for (unsigned lane = 1; lane < ir_lane_count(value->type); lane++) {
         uint64_t other;

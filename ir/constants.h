@@ -25,8 +25,13 @@ static inline int64_t ir_sign_extend(uint64_t bits, unsigned width)
 /* These return false if the value is no constant of that shape. */
 bool ir_scalar_bits(const IrInst *value, uint64_t *bits);
 bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits);
+bool ir_constant_is_splat(const IrInst *value, uint64_t *bits);
+
 /* A scalar, or a vector whose lanes are all equal. */
-bool ir_splat_bits(const IrInst *value, uint64_t *bits);
+static inline bool ir_splat_bits(const IrInst *value, uint64_t *bits)
+{
+    return ir_is_constant(value) && ir_constant_is_splat(value, bits);
+}
 
 /* Whether the type is an IEEE float of 16, 32 or 64 bits, or a vector of them. */
 bool ir_is_float(IrInst *type);

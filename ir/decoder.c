@@ -32,13 +32,17 @@ static const uint32_t *host_words(IrModule *module, const void *bytes, size_t si
     return words;
 }
 
-static IrInst *allocate_definition(IrModule *module, unsigned op, unsigned count)
+static IrInst *allocate_definition(const IrDecoder *decoder, unsigned op, unsigned count)
 {
-    if (op == SpvOpLabel)
-        return &ir_new_block(module, NULL)->label;
-    if (op == SpvOpFunction)
-        return &ir_new_function(module)->inst;
-    IrInst *inst = ir_new_inst(module, op, &ir_no_type, count);
+    IrModule *module = decoder->module;
+    if (op == SpvOpLabel || op == SpvOpFunction) {
+        if (count > ir_opcode_info(op)->plain_count)
+            ir_decode_fail(decoder, "has too many operands");
+        return op == SpvOpLabel ? &ir_new_block(module, NULL)->label
+                                : &ir_new_function(module)->inst;
+    }
+    /* A string takes one operand, however long it is. */
+    IrInst *inst = ir_new_inst(module, op, &ir_no_type, op == SpvOpString ? 1 : count);
     inst->count = 0;
     return inst;
 }
@@ -64,11 +68,7 @@ static void allocate_definitions(IrDecoder *decoder)
             ir_decode_fail(decoder, "defines an id outside the module's bound");
         if (decoder->definitions[id])
             ir_decode_fail(decoder, ir_format(module->arena, "defines %%%u a second time", id));
-        if (length - head > info->plain_count && (op == SpvOpLabel || op == SpvOpFunction))
-            ir_decode_fail(decoder, "has too many operands");
-        /* A string takes one operand, however long it is. */
-        decoder->definitions[id] =
-            allocate_definition(module, op, op == SpvOpString ? 1 : length - head);
+        decoder->definitions[id] = allocate_definition(decoder, op, length - head);
         decoder->definitions[id]->id = id;
     }
 }
@@ -132,18 +132,16 @@ static inline void decode_plain(const IrDecoder *decoder, IrInst *inst, const ui
 
 static const char *decode_string(const IrDecoder *decoder, const uint32_t **cursor)
 {
-    const uint32_t *first = *cursor, *last = first;
-    while (last < decoder->next && *last >> 24)
-        last++;
-    if (last == decoder->next)
-        ir_decode_fail(decoder, "has a string without an end");
-    size_t size = (size_t)(last - first + 1) * 4;
-    char *text = ir_allocate_raw(decoder->module->arena, size);
-    for (size_t i = 0; i < size; i += 4)
-        for (unsigned byte = 0; byte < 4; byte++)
-            text[i + byte] = (char)(first[i / 4] >> 8 * byte);
-    *cursor = last + 1;
-    return text;
+    const uint32_t *at = *cursor;
+    uint32_t *text = ir_allocate_raw(decoder->module->arena, (size_t)(decoder->next - at) * 4);
+    for (uint32_t *to = text; at < decoder->next; to++) {
+        *to = ir_string_word(*at);
+        if (!(*at++ >> 24)) {
+            *cursor = at;
+            return (const char *)text;
+        }
+    }
+    ir_decode_fail(decoder, "has a string without an end");
 }
 
 static void decode_by_grammar(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)

@@ -312,6 +312,10 @@ static void read_annotation(Reader *reader, IrInst *inst)
 
 static void read_inst(Reader *reader, IrInst *inst)
 {
+    if (reader->block && (ir_effects(inst) & IR_REMOVABLE || inst->op == SpvOpStore)) {
+        read_in_block(reader, inst);
+        return;
+    }
     switch (inst->op) {
     case SpvOpName:
     case SpvOpMemberName:

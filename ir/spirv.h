@@ -2,6 +2,8 @@
 #ifndef IR_SPIRV_H
 #define IR_SPIRV_H
 
+#include <stdint.h>
+
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <spirv/unified1/spirv.h>
@@ -38,5 +40,11 @@ enum {
     IR_MAX_ID_BOUND = 0x3FFFFF,
     IR_MAX_WORD_COUNT = 0xFFFF,
 };
+
+/* A string's first byte is the low byte of its word, whatever the host's order. */
+static inline uint32_t ir_string_word(uint32_t word)
+{
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap32(word);
+}
 
 #endif

@@ -4,6 +4,8 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
+enum { FIRST_CAPACITY = 2048 };
+
 /* Ids are given out on first mention. Annotations come early in a module but are known last, so
  * they and the body are written apart and joined. */
 typedef struct {
@@ -56,15 +58,13 @@ static inline size_t word_limit(const IrInst *inst)
 
 static uint32_t *put_string(uint32_t *at, const char *text)
 {
-    for (;;) {
-        uint32_t word = 0;
-        unsigned shift = 0;
-        for (; shift < 32 && *text; shift += 8)
-            word |= (uint32_t)(unsigned char)*text++ << shift;
-        *at++ = word;
-        if (shift < 32)
-            return at;
-    }
+    size_t length = strlen(text);
+    uint32_t *end = at + length / 4 + 1;
+    end[-1] = 0;
+    memcpy(at, text, length);
+    for (; at < end; at++)
+        *at = ir_string_word(*at);
+    return end;
 }
 
 static inline uint32_t *put_operands(Writer *writer, uint32_t *at, const IrInst *inst)
@@ -238,6 +238,11 @@ IrWords ir_write(IrModule *module)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Writer writer = {.module = module, .stamp = ir_new_stamp(module), .bound = 1};
     IrWords processes = {0};
+    /* Growing from nothing would copy everything about once more. */
+    IrWords *large[] = {&writer.head, &writer.names, &writer.decorations, &writer.body};
+    for (unsigned i = 0; i < IR_LENGTH(large); i++)
+        *large[i] = (IrWords){ir_allocate_raw(module->scratch, FIRST_CAPACITY * sizeof(uint32_t)),
+                              0, FIRST_CAPACITY};
     for (IrSection section = 0; section < IR_EPILOGUE; section++) {
         writer.out = section < IR_PROCESSES    ? &writer.head
                      : section == IR_PROCESSES ? &processes

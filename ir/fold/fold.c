@@ -61,9 +61,18 @@ static IrInst *fold_structure(const IrBuilder *builder, IrInst *inst)
     }
 }
 
+static bool has_operand(const IrInst *inst, unsigned op, unsigned other_op)
+{
+    bool found = false;
+    for (unsigned i = 0; ir_effects(inst) & IR_LANEWISE && i < inst->count; i++)
+        found |= (inst->args[i].ref->op == op) | (inst->args[i].ref->op == other_op);
+    return found;
+}
+
 static IrInst *fold_algebra(const IrBuilder *builder, IrInst *inst)
 {
-    if (ir_drop_sign_casts(builder, inst) || ir_fold_over_select(builder, inst))
+    if (has_operand(inst, SpvOpBitcast, SpvOpSelect) &&
+        (ir_drop_sign_casts(builder, inst) || ir_fold_over_select(builder, inst)))
         return inst;
     if (inst->op >= SpvOpConvertFToU && inst->op <= SpvOpBitcast)
         return ir_fold_conversion(builder, inst);
