@@ -43,6 +43,7 @@ typedef struct {
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
     bool is_shader, has_addresses;
+    bool is_repaired;       /* In a way that a validator may not ask for. */
     bool is_numbered;       /* By the verifier. */
     bool is_for_transpiler; /* Passes avoid forms that HLSL, MSL or GLSL cannot express. */
     bool exact_floats;      /* Only rewrites that keep every bit of a result. */

@@ -19,6 +19,7 @@ typedef struct {
     size_t size;
     IrModule *module;
     bool is_verified, is_legalized, is_changed;
+    unsigned step_count; /* So far. */
     double lap_start;
 } Run;
 
@@ -128,6 +129,7 @@ static void run_step(Run *run, const Step *step)
     if (!(flag->traits & IGNORES_BODIES))
         verify(run);
     perform(run->module, run->options, step);
+    run->step_count++;
     run->is_changed = true;
     run->is_legalized |= (flag->traits & LEGALIZES) != 0;
     lap(run, flag->info.name);
@@ -212,6 +214,24 @@ static void run_steps(Run *run, const Step *steps, uint32_t count)
     }
 }
 
+/* Fewer instructions can need more declarations. If -Os is all that was asked for, and the input
+ * is both smaller and valid, it is the better result. */
+static spvopt_module prefer_smaller_input(Run *run, spvopt_module result)
+{
+    const Options *options = run->options;
+    if (result.word_count * sizeof *result.words <= run->size || run->step_count != 1 ||
+        options->steps.count != 1 || options->steps.items[0].flag->step != run_recipe ||
+        options->steps.items[0].flag->bits != RECIPE_SIZE || options->push_constant_buffers.count ||
+        run->module->is_repaired)
+        return result;
+    IrModule *input = ir_read(run->module->arena, run->module->scratch, run->bytes, run->size);
+    spvopt_module unchanged = write_module(input);
+    if (invalidity_of(run, unchanged, BEFORE_HLSL_LEGALIZATION))
+        return result;
+    run->module = input;
+    return unchanged;
+}
+
 spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,
                            size_t size, IrModule **module)
 {
@@ -230,7 +250,8 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
     run_implied_steps(&run, true);
     finish_push_constants(&run, buffers);
     print_module(&run, "after", "the last pass");
-    spvopt_module result = write_module(run.module);
+    spvopt_module result = prefer_smaller_input(&run, write_module(run.module));
+    *module = run.module;
     lap(&run, "writing");
     if (!(options->switches & SKIP_VALIDATION)) {
         validate(&run, result, "the passes");

@@ -99,6 +99,7 @@ static bool should_inline(const Inliner *inliner, const IrInst *call)
     if (!is_worth_inlining(inliner, callee)) {
         if (!callee->needs_inlining && !call_needs_inlining(inliner->module, call))
             return false;
+        inliner->module->is_repaired = true;
         if (inliner->module->size > FORCED_SIZE_LIMIT)
             ir_fail(inliner->module,
                     "legalizing needs %s inlined, which makes the module too large",

@@ -4,14 +4,16 @@
 #include "ir/clone.h"
 #include "passes/legalize/legalize.h"
 
-static void inherit_non_uniform(IrInst *inst)
+static void inherit_non_uniform(IrModule *module, IrInst *inst)
 {
+    uint16_t old_flags = inst->flags;
     ir_foreach_id (inst, i) {
         const IrInst *operand = ir_arg(inst, i);
         if (operand->flags & IR_NON_UNIFORM && !ir_is_global(operand) &&
             (is_choice(inst) || operand->type->flags & IR_OPAQUE || is_descriptor_index(inst, i)))
             inst->flags |= IR_NON_UNIFORM;
     }
+    module->is_repaired |= inst->flags != old_flags;
 }
 
 static bool must_share_block(const IrInst *value)
@@ -47,7 +49,7 @@ bool place_handles(IrModule *module, IrFunction *function)
     bool changed = false;
     ir_foreach_in_function (function, inst) {
         if (is_derived(inst) || (is_choice(inst) && inst->type->op == SpvOpTypeInt))
-            inherit_non_uniform(inst);
+            inherit_non_uniform(module, inst);
         if (!(ir_effects(inst) & (IR_SPECULATABLE | IR_TERMINATOR)) && !is_choice(inst) &&
             inst->op != IR_DEBUG)
             changed |= place_operands(module, inst, stamp, 0);

@@ -111,6 +111,7 @@ void pass_legalize(IrModule *module, IrFunction *function, PassTidy *tidy, const
 {
     Survey survey = survey_function(module, function);
     for (unsigned round = 0; repair(module, function, &survey); round++) {
+        module->is_repaired = true;
         if (round == MAX_ROUNDS)
             fail_to_repair(module, function->entry->first, "its choices are nested too deeply");
         tidy(module, function, context);
