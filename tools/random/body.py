@@ -33,7 +33,7 @@ class Body:
         self.variables: list[str] = []
         self.lines: list[str] = []
         self.entry = self.block = module.fresh("entry")
-        self.is_open = True
+        self.is_open = self.knows_dominators = True
         self.pool: list[Value] = []
         self.registers: list[Value] = []
         self.starts: list[tuple[int, int]] = []  # Each block's first line and count of dominators.
@@ -118,7 +118,7 @@ class Body:
         """Any order of blocks is legal in which each follows its dominators."""
         starts = [(0, 0), *self.starts, (len(self.lines), 0)]
         blocks = [(depth, -start, end) for (start, depth), (end, _) in pairwise(starts)]
-        if self.choices.maybe(15):
+        if self.choices.maybe(15) and self.knows_dominators:
             blocks.sort()
         lines = [line for _, start, end in blocks for line in self.lines[-start:end] if line]
         return [f"{self.entry} = OpLabel", *self.variables, *lines]

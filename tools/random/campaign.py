@@ -118,7 +118,7 @@ def main() -> int:
         program = generate(seed)
         lists = [options.flags.split()] if options.flags else flag_lists.choose(seed, program)
         failure = check(worker, program, lists, not options.no_run)
-        counts.update(tried=1, debug=program.has_debug_information)
+        counts.update(tried=1, debug=int(program.has_debug_information))
         if not failure:
             continue
         print(f"seed {seed} [{' '.join(failure.flags)}] {failure.message}", flush=True)

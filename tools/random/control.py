@@ -104,6 +104,8 @@ class Control:
         del self.body.registers[len(header.registers) :]
         if not label.edges and not self.choices.maybe(15):
             self.body.end("Unreachable")
+        elif not label.edges:
+            self.body.knows_dominators = False  # Edges from dead code narrow the pool too far.
 
     def fork(self, condition: Value, first: Label, second: Label, merge: Label) -> Edge:
         self.body.do(
