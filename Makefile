@@ -2,11 +2,14 @@
 # make demo    installs what it needs, then repairs and optimizes a DXC module
 # make test    installs what it needs, then runs the tests (TEST_FLAGS='--filter=cli/*' picks some)
 # make check   runs the tests and installs nothing
+# make install, uninstall, deb, dist: see tools/package/package.mk
 # make lint    runs the formatters' checks and the linters, after `tools/setup lint`
 
 BUILD ?= build
 CFLAGS ?= -O2 -g -flto=auto
 PYTHON ?= python3
+# With 0, nothing is validated, and SPIRV-Tools is not needed.
+VALIDATOR ?= 1
 
 # Installation prefixes: those that tools/setup made, or else the system's.
 DEPS := $(CURDIR)/.deps
@@ -14,6 +17,10 @@ SPIRV_TOOLS ?= $(firstword $(wildcard $(DEPS)/tools) /usr)
 SPIRV_HEADERS ?= $(firstword $(wildcard $(DEPS)/headers) /usr)
 SPIRV_GRAMMAR ?= $(SPIRV_HEADERS)/include/spirv/unified1
 
+ifeq ($(VALIDATOR),0)
+LEFT_OUT = opt/validate.c
+else
+LEFT_OUT = opt/validate_nothing.c
 # conda-forge's library brings a newer libstdc++ than the system's linker knows.
 ifneq ($(SPIRV_TOOLS),/usr)
 SPIRV_TOOLS_LDFLAGS ?= -L$(SPIRV_TOOLS)/lib -Wl,-rpath,$(abspath $(SPIRV_TOOLS))/lib \
@@ -21,12 +28,14 @@ SPIRV_TOOLS_LDFLAGS ?= -L$(SPIRV_TOOLS)/lib -Wl,-rpath,$(abspath $(SPIRV_TOOLS))
 endif
 # Not from SPIRV-Tools.pc, which also links the optimizer.
 SPIRV_TOOLS_LIBS ?= -lSPIRV-Tools -lstdc++
+endif
 
 INCLUDES = -I. $(patsubst %,-isystem %/include,$(filter-out /usr,$(SPIRV_HEADERS) $(SPIRV_TOOLS)))
 SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -Wall -Wextra $(INCLUDES) $(CPPFLAGS)
 # Debian's libspirv.h defines this constant in every C file that includes it. Give each its own.
 UNIQUE_CONSTANT = -DkDefaultMaxIdBound=max_id_bound_$(subst -,_,$(subst .,_,$(subst /,_,$*)))
 COMPILE = $(CC) $(SOURCE_FLAGS) $(UNIQUE_CONSTANT) $(CFLAGS) -MMD -MP
+PIC = -fPIC -fno-semantic-interposition
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(SPIRV_TOOLS_LDFLAGS)
 LIBS = $(SPIRV_TOOLS_LIBS) -lm $(LDLIBS)
 # Loading the validator is most of a short run. Of its two shared libraries, this one exports less.
@@ -39,7 +48,8 @@ CLI = $(BUILD)/spvopt
 TESTS = $(BUILD)/spvopt-tests
 
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
-LIBRARY_SOURCES = $(wildcard ir/*.c ir/*/*.c passes/*.c passes/*/*.c opt/*.c opt/report/*.c)
+LIBRARY_SOURCES = $(filter-out $(LEFT_OUT), \
+	$(wildcard ir/*.c ir/*/*.c passes/*.c passes/*/*.c opt/*.c opt/report/*.c))
 LIBRARY_OBJECTS = $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/grammar_tables.o
 CLI_OBJECTS = $(call objects_of,$(wildcard opt/cli/*.c))
 TEST_SOURCES = $(wildcard tests/*/*.c tests/*/*/*.c)
@@ -76,7 +86,9 @@ run-demo: $(CLI)
 check: test-program
 	$(TESTS) $(TEST_FLAGS)
 
-test-program: $(TESTS) $(CLI)
+# The library of Debian's spirv-opt is too old for the second of these.
+COMPILERS = $(BUILD)/compiler-on-spvopt $(if $(filter /usr,$(SPIRV_TOOLS)),,$(BUILD)/compiler-on-spirv-opt)
+test-program: $(TESTS) $(CLI) $(COMPILERS)
 
 clean:
 	rm -rf $(BUILD)
@@ -91,16 +103,25 @@ $(CLI): $(CLI_OBJECTS) $(LIBRARY)
 $(TESTS): $(TEST_OBJECTS) $(LIBRARY) $(BUILD)/test-program.settings
 	$(LINK) -o $@ $(TEST_OBJECTS) $(LIBRARY) $(LIBS) -lcriterion -lvulkan
 
+# One source, built against the C++ layer and against the library that it stands in for.
+LINK_CXX = $(CXX) -std=c++17 -Wall -Wextra $(filter-out -I.,$(INCLUDES)) $(CFLAGS) -O0 $(LDFLAGS) \
+	$(SPIRV_TOOLS_LDFLAGS)
+$(BUILD)/compiler-on-spvopt: tests/package/compiler.cpp $(wildcard opt/include/*/*) $(LIBRARY)
+	$(LINK_CXX) -Iopt/include -Iopt -o $@ $< $(LIBRARY) -lSPIRV-Tools-opt $(LIBS)
+
+$(BUILD)/compiler-on-spirv-opt: tests/package/compiler.cpp $(BUILD)/compiler.settings
+	$(LINK_CXX) -o $@ $< -lSPIRV-Tools-opt $(LIBS)
+
 $(BUILD)/objects/%.o: %.c $(BUILD)/compiler.settings
 	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+	$(COMPILE) $(PIC) -c -o $@ $<
 
 $(BUILD)/objects/tests/%.o: tests/%.c $(BUILD)/compiler.settings $(BUILD)/tests.settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(TEST_DEFINES) -O1 -fno-lto -c -o $@ $<
 
 $(BUILD)/grammar_tables.o: $(BUILD)/%.o: $(BUILD)/%.c
-	$(COMPILE) -c -o $@ $<
+	$(COMPILE) $(PIC) -c -o $@ $<
 
 $(BUILD)/grammar_tables.c: tools/generate_grammar.py ir/effects.txt \
 		$(SPIRV_GRAMMAR)/spirv.core.grammar.json $(BUILD)/compiler.settings
@@ -121,6 +142,7 @@ $(BUILD)/%.settings: FORCE
 $(BUILD)/compiler.settings: | $(SPIRV_GRAMMAR)/spirv.core.grammar.json
 
 include tools/lint.mk
+include tools/package/package.mk
 -include tools/bench/bench.mk
 -include tools/fuzz/fuzz.mk
 -include tools/random/random.mk

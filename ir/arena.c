@@ -21,6 +21,27 @@ void ir_raise(IrFailure *failure, const char *format, ...)
     longjmp(failure->jump, 1);
 }
 
+void *ir_heap_allocate(IrHeap heap, size_t size)
+{
+    return heap.allocate ? heap.allocate(heap.context, size) : malloc(size);
+}
+
+void ir_heap_release(IrHeap heap, void *memory)
+{
+    if (!heap.allocate)
+        free(memory);
+    else if (memory)
+        heap.release(heap.context, memory);
+}
+
+static void free_chunk(IrArena *arena, IrChunk *chunk)
+{
+    /* The caller's allocator may use the memory again without the sanitizer's knowledge. */
+    if (chunk)
+        ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    ir_heap_release(arena->heap, chunk);
+}
+
 void ir_arena_advance(IrArena *arena, size_t size)
 {
     IrChunk **link = arena->current ? &arena->current->next : &arena->first;
@@ -28,11 +49,11 @@ void ir_arena_advance(IrArena *arena, size_t size)
     if (!chunk || chunk->size <= size) {
         /* Replacing the chunk that is too small keeps a reused arena from growing without end. */
         size_t capacity = size < CHUNK_SIZE ? CHUNK_SIZE : size + 8;
-        IrChunk *larger = malloc(sizeof *larger + capacity);
+        IrChunk *larger = ir_heap_allocate(arena->heap, sizeof *larger + capacity);
         if (!larger)
             ir_raise(arena->failure, "out of memory");
         *larger = (IrChunk){chunk ? chunk->next : NULL, capacity};
-        free(chunk);
+        free_chunk(arena, chunk);
         *link = chunk = larger;
     }
     ir_arena_release(arena, (IrArenaMark){chunk->bytes, chunk});
@@ -56,7 +77,7 @@ void ir_arena_free(IrArena *arena)
 {
     while (arena->first) {
         IrChunk *next = arena->first->next;
-        free(arena->first);
+        free_chunk(arena, arena->first);
         arena->first = next;
     }
     ir_arena_release(arena, (IrArenaMark){0});

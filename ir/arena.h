@@ -31,6 +31,18 @@ typedef struct {
 _Noreturn void ir_raise(IrFailure *failure, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 
+/* Where memory comes from. Zeroed, it is malloc and free. */
+typedef struct {
+    void *(*allocate)(void *context, size_t size);
+    void (*release)(void *context, void *memory);
+    void *context;
+} IrHeap;
+
+/* Returns NULL when memory runs out. */
+void *ir_heap_allocate(IrHeap heap, size_t size);
+/* Does nothing for NULL. */
+void ir_heap_release(IrHeap heap, void *memory);
+
 typedef struct IrChunk IrChunk;
 
 /* Zeroed, with `failure` set, it is an empty arena. Chunks are kept for reuse until it is freed. */
@@ -38,6 +50,7 @@ typedef struct {
     char *cursor, *end;
     IrChunk *current, *first;
     IrFailure *failure;
+    IrHeap heap;
 } IrArena;
 
 typedef struct {

@@ -15,6 +15,9 @@ struct spvopt_optimizer {
     const char *current_part; /* Opens the message of a failure while a library is being split. */
 };
 
+/* Ends the life of the last result. */
+void forget_last_run(spvopt_optimizer *optimizer);
+
 /* Bytes, reader, passes, writer, validator. Raises the optimizer's failure. `module` gets the
  * IR that the result was written from. */
 spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,

@@ -44,6 +44,7 @@ typedef struct {
     double share;
     IR_VECTOR(Binding) bindings;
     SpecValues values;
+    IR_VECTOR(uint32_t) locations;
 } Argument;
 
 typedef struct {
@@ -56,7 +57,7 @@ typedef struct {
 } Renaming;
 
 typedef struct {
-    void *bytes; /* From malloc; NULL if there is no such neighbour. */
+    void *bytes; /* From the arenas' heap; NULL if there is no such neighbour. */
     size_t size;
 } Neighbour;
 

@@ -13,6 +13,7 @@
 enum { MAX_ROUNDS = 32, BOOLEAN_SIZE = 4 };
 
 struct spvopt_prepared {
+    IrHeap heap;
     spvopt_module module;
     uint32_t constant_count;
     SpecValue constants[]; /* The ids and sizes in the input, followed by the module's words. */
@@ -260,10 +261,11 @@ spvopt_prepared *new_prepared(IrModule *input, spvopt_module optimized)
 {
     SpecValues constants = list_constants(input);
     size_t size = optimized.word_count * sizeof *optimized.words;
-    spvopt_prepared *prepared =
-        malloc(sizeof *prepared + constants.count * sizeof(SpecValue) + size);
+    spvopt_prepared *prepared = ir_heap_allocate(
+        input->arena->heap, sizeof *prepared + constants.count * sizeof(SpecValue) + size);
     if (!prepared)
         ir_fail(input, "out of memory");
+    prepared->heap = input->arena->heap;
     prepared->constant_count = 0;
     ir_foreach (constants, constant)
         prepared->constants[prepared->constant_count++] =
@@ -271,6 +273,12 @@ spvopt_prepared *new_prepared(IrModule *input, spvopt_module optimized)
     prepared->module = optimized;
     prepared->module.words = memcpy(prepared->constants + constants.count, optimized.words, size);
     return prepared;
+}
+
+void spvopt_prepared_destroy(spvopt_prepared *prepared)
+{
+    if (prepared)
+        ir_heap_release(prepared->heap, prepared);
 }
 
 /* In the host's byte order, at any alignment. */

@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "ir/reader.h"
 #include "opt/library.h"
@@ -7,11 +6,20 @@
 
 spvopt_optimizer *spvopt_create(void)
 {
-    spvopt_optimizer *optimizer = calloc(1, sizeof *optimizer);
+    return spvopt_create_with_allocator(NULL);
+}
+
+spvopt_optimizer *spvopt_create_with_allocator(const spvopt_allocator *allocator)
+{
+    IrHeap heap = {0};
+    if (allocator)
+        heap = (IrHeap){allocator->allocate, allocator->release, allocator->context};
+    spvopt_optimizer *optimizer = ir_heap_allocate(heap, sizeof *optimizer);
     if (!optimizer)
         return NULL;
+    memset(optimizer, 0, sizeof *optimizer);
     optimizer->settings = optimizer->arena = optimizer->scratch = optimizer->results =
-        (IrArena){.failure = &optimizer->failure};
+        (IrArena){.failure = &optimizer->failure, .heap = heap};
     options_start(&optimizer->options, &optimizer->settings);
     return optimizer;
 }
@@ -20,14 +28,22 @@ void spvopt_destroy(spvopt_optimizer *optimizer)
 {
     if (!optimizer)
         return;
+    spvopt_reset(optimizer);
     validator_free(&optimizer->validator);
     ir_arena_free(&optimizer->settings);
     ir_arena_free(&optimizer->arena);
     ir_arena_free(&optimizer->scratch);
     ir_arena_free(&optimizer->results);
-    for (size_t i = 0; i < IR_LENGTH(optimizer->options.neighbours); i++)
-        free(optimizer->options.neighbours[i].bytes);
-    free(optimizer);
+    ir_heap_release(optimizer->arena.heap, optimizer);
+}
+
+void spvopt_reset(spvopt_optimizer *optimizer)
+{
+    spvopt_set_neighbour(optimizer, SPVOPT_PREVIOUS_STAGE, NULL, 0);
+    spvopt_set_neighbour(optimizer, SPVOPT_NEXT_STAGE, NULL, 0);
+    spvopt_set_log(optimizer, NULL, NULL);
+    ir_arena_release(&optimizer->settings, (IrArenaMark){0});
+    options_start(&optimizer->options, &optimizer->settings);
 }
 
 bool spvopt_add_flag(spvopt_optimizer *optimizer, const char *flag)
@@ -47,7 +63,7 @@ void spvopt_set_log(spvopt_optimizer *optimizer, spvopt_log_function *log, void 
     optimizer->log_context = context;
 }
 
-static void forget_last_run(spvopt_optimizer *optimizer)
+void forget_last_run(spvopt_optimizer *optimizer)
 {
     ir_arena_release(&optimizer->arena, (IrArenaMark){0});
     ir_arena_release(&optimizer->scratch, (IrArenaMark){0});
@@ -90,7 +106,7 @@ bool spvopt_set_neighbour(spvopt_optimizer *optimizer, spvopt_neighbour which, c
                           size_t size)
 {
     Neighbour *neighbour = &optimizer->options.neighbours[which == SPVOPT_NEXT_STAGE];
-    free(neighbour->bytes);
+    ir_heap_release(optimizer->arena.heap, neighbour->bytes);
     *neighbour = (Neighbour){0};
     forget_last_run(optimizer);
     if (!bytes)
@@ -99,7 +115,7 @@ bool spvopt_set_neighbour(spvopt_optimizer *optimizer, spvopt_neighbour which, c
         return false;
     /* Now, when the caller knows which file is at fault. */
     ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
-    void *copy = malloc(size);
+    void *copy = ir_heap_allocate(optimizer->arena.heap, size);
     if (!copy)
         ir_raise(&optimizer->failure, "out of memory");
     *neighbour = (Neighbour){memcpy(copy, bytes, size), size};
@@ -117,11 +133,6 @@ bool spvopt_prepare(spvopt_optimizer *optimizer, const void *bytes, size_t size,
     *prepared =
         new_prepared(ir_read(&optimizer->arena, &optimizer->scratch, bytes, size), optimized);
     return true;
-}
-
-void spvopt_prepared_destroy(spvopt_prepared *prepared)
-{
-    free(prepared);
 }
 
 bool spvopt_specialize(spvopt_optimizer *optimizer, const spvopt_prepared *prepared,

@@ -29,6 +29,21 @@ typedef void spvopt_log_function(void *context, const char *text);
 spvopt_optimizer *spvopt_create(void);
 void spvopt_destroy(spvopt_optimizer *optimizer);
 
+/* `allocate` aligns as malloc does, and returns NULL when memory runs out; the call that needed the
+ * memory then fails, and the optimizer stays usable. `release` never gets NULL. The validator is
+ * SPIRV-Tools', and uses the C++ heap. */
+typedef struct {
+    void *(*allocate)(void *context, size_t size);
+    void (*release)(void *context, void *memory);
+    void *context;
+} spvopt_allocator;
+
+/* The allocator is copied, and also serves the optimizer's prepared modules. NULL means malloc. */
+spvopt_optimizer *spvopt_create_with_allocator(const spvopt_allocator *allocator);
+
+/* Makes the optimizer as good as new, but keeps its memory. It ends the life of the last result. */
+void spvopt_reset(spvopt_optimizer *optimizer);
+
 /* Takes one flag as the command line spells it, such as "-O" or "--target-env=vulkan1.3". Passes
  * run in the order in which they were added; options hold for all of them. */
 bool spvopt_add_flag(spvopt_optimizer *optimizer, const char *flag);
@@ -90,6 +105,27 @@ void spvopt_prepared_destroy(spvopt_prepared *prepared);
  * of spvopt_run does. A constant that the input to spvopt_prepare lacked is an error. */
 bool spvopt_specialize(spvopt_optimizer *optimizer, const spvopt_prepared *prepared,
                        const spvopt_specialization *specialization, spvopt_module *result);
+
+/* Passes that have no flag. They take their place among those of spvopt_add_flag. */
+
+/* Gives each element of an input or output array, and each column of a matrix, its own variable. */
+bool spvopt_add_interface_splitting(spvopt_optimizer *optimizer);
+/* Removes the outputs that cover none of these locations. Built-ins stay. */
+bool spvopt_add_output_removal(spvopt_optimizer *optimizer, const uint32_t *live_locations,
+                               size_t count);
+/* Sets the default of a specialization constant by its bits, if the module has that id. */
+bool spvopt_add_spec_default(spvopt_optimizer *optimizer, uint32_t constant_id, uint64_t bits);
+
+/* In no order, and a number may come more than once. */
+typedef struct {
+    const uint32_t *locations, *built_ins;
+    size_t location_count, built_in_count;
+} spvopt_inputs;
+
+/* The inputs that a module's entry points list. It runs no pass. The result lasts as that of
+ * spvopt_run does, and `bytes` may not be such a result. */
+bool spvopt_list_inputs(spvopt_optimizer *optimizer, const void *bytes, size_t size,
+                        spvopt_inputs *result);
 
 /* The text of --report for the last run, which lasts as long as its result. NULL if the flag was
  * not given or the run failed. */

@@ -10,7 +10,7 @@ TIDY_TARGETS := $(addprefix tidy/,$(call LINTED_FILES,*.c))
 lint: lint-format lint-python $(TIDY_TARGETS)
 
 lint-format:
-	@clang-format --dry-run --Werror $(call LINTED_FILES,*.[ch])
+	@clang-format --dry-run --Werror $(call LINTED_FILES,*.[ch]) $(call LINTED_FILES,*.[ch]pp)
 
 lint-python:
 	@$(RUFF) format --check --quiet $(call LINTED_FILES,*.py)
