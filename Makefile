@@ -43,8 +43,15 @@ LEAN_VALIDATOR = $(if $(wildcard $(SPIRV_TOOLS)/lib/libSPIRV-Tools.a),,$(wildcar
 	$(SPIRV_TOOLS)/lib/libSPIRV-Tools-shared.so))
 CLI_LIBS = $(LIBS:-lSPIRV-Tools=-lSPIRV-Tools$(if $(LEAN_VALIDATOR),-shared)) -pthread
 
+# For Windows: one file that needs no DLL of the compiler's, with as much stack as Linux gives.
+ifneq ($(findstring mingw,$(shell $(CC) -dumpmachine)),)
+EXE = .exe
+SOURCE_FLAGS += -D_USE_MATH_DEFINES -D__USE_MINGW_ANSI_STDIO=1
+CLI_LIBS += -static -Wl,--stack,8388608
+endif
+
 LIBRARY = $(BUILD)/libspvopt.a
-CLI = $(BUILD)/spvopt
+CLI = $(BUILD)/spvopt$(EXE)
 TESTS = $(BUILD)/spvopt-tests
 
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))

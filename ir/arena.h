@@ -28,8 +28,15 @@ typedef struct {
     char message[4096];
 } IrFailure;
 
+/* To mingw-w64, plain "printf" means Microsoft's old formats, which lack %zu. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define IR_PRINTF gnu_printf
+#else
+#define IR_PRINTF printf
+#endif
+
 _Noreturn void ir_raise(IrFailure *failure, const char *format, ...)
-    __attribute__((format(printf, 2, 3), cold));
+    __attribute__((format(IR_PRINTF, 2, 3), cold));
 
 /* Where memory comes from. Zeroed, it is malloc and free. */
 typedef struct {
@@ -83,7 +90,7 @@ static inline void *ir_allocate(IrArena *arena, size_t size)
 /* Zeroed. */
 #define ir_new(arena, Type, count) ((Type *)ir_allocate(arena, sizeof(Type) * (size_t)(count)))
 
-char *ir_format(IrArena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *ir_format(IrArena *arena, const char *format, ...) __attribute__((format(IR_PRINTF, 2, 3)));
 
 /* A growing array; zeroed, it is empty. */
 #define IR_VECTOR(Type)                                                                            \

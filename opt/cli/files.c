@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "opt/cli/system.h"
+#include "opt/cli/windows.h"
 
 enum { FIRST_READ_SIZE = 1 << 16, MAX_LINK_DEPTH = 40 };
 
@@ -78,8 +79,7 @@ static bool write_in_place(const char *path, const void *bytes, size_t size)
 /* Makes `path` the path of `name` as seen from the directory that `path` is in. */
 static bool move_to_sibling(char path[PATH_MAX], const char *name)
 {
-    const char *slash = strrchr(path, '/');
-    size_t kept = slash && name[0] != '/' ? (size_t)(slash + 1 - path) : 0;
+    size_t kept = name[0] != '/' ? (size_t)(file_name(path) - path) : 0;
     size_t size = strlen(name) + 1;
     if (kept + size > PATH_MAX) {
         errno = ENAMETOOLONG;
@@ -173,15 +173,17 @@ bool make_folders(const char *path)
     char folder[PATH_MAX] = "";
     if (!move_to_sibling(folder, path))
         return false;
-    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
+    for (char *slash = folder; *slash && (slash = strpbrk(slash + 1, SEPARATORS));) {
+        char separator = *slash;
         *slash = '\0';
         /* If this one matters, the last one fails too. */
         (void)mkdir(folder, 0777);
-        *slash = '/';
+        *slash = separator;
     }
     return mkdir(folder, 0777) == 0 || errno == EEXIST;
 }
 
+#ifndef _WIN32
 const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -205,6 +207,7 @@ FileInfo inspect_file(const char *path)
     return (FileInfo){
         S_ISDIR(status.st_mode) ? FILE_FOLDER : kind, is_link, {status.st_dev, status.st_ino}};
 }
+#endif
 
 bool list_folder(const char *path, void (*visit)(void *context, const char *name), void *context)
 {

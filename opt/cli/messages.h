@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "ir/arena.h"
+
 /* Zeroed, it is empty. */
 typedef struct {
     char *text;
@@ -14,7 +16,7 @@ typedef struct {
 /* Both print at once if `held` is NULL. The first is a spvopt_log_function. */
 void add_message(void *held, const char *text);
 /* Returns false. */
-__attribute__((format(printf, 2, 3))) bool fail(Messages *held, const char *format, ...);
+__attribute__((format(IR_PRINTF, 2, 3))) bool fail(Messages *held, const char *format, ...);
 
 /* Leaves it empty. */
 void print_messages(Messages *held);

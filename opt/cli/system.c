@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "opt/cli/windows.h"
+
 /* A signal mask would not do: the signal would go to another thread, and end this one too. */
 static atomic_int holders, waiting_signal;
 
@@ -52,6 +54,10 @@ void release_signals(void)
 
 void prepare_process(void)
 {
+#ifdef _WIN32
+    use_binary_files();
+    signal(SIGINT, note_signal);
+#else
     /* A closed pipe or a limit on file size is then a failed write, reported like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -61,6 +67,7 @@ void prepare_process(void)
     for (size_t i = 0; i < sizeof ENDINGS / sizeof *ENDINGS; i++)
         if (sigaction(ENDINGS[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(ENDINGS[i], &handler, NULL);
+#endif
 }
 
 const char *system_error(void)
@@ -73,6 +80,7 @@ const char *system_error(void)
 #endif
 }
 
+#ifndef _WIN32
 size_t count_cores(void)
 {
 #ifdef CPU_COUNT
@@ -83,6 +91,7 @@ size_t count_cores(void)
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (size_t)count : 1;
 }
+#endif
 
 typedef struct {
     pthread_t handle;
