@@ -31,6 +31,12 @@ BASIC_KINDS = [
     "StorageClass",
 ]
 SETS_WITH_LITERALS = ["opencl.std.100", "debuginfo", "opencl.debuginfo.100"]
+# Compilers and the validator already know these, though the packaged grammar may not.
+LATE_ENUMERANTS = {
+    "TensorAddressingOperands": [
+        {"enumerant": "DecodeVectorFunc", "value": 4, "parameters": [{"kind": "IdRef"}]}
+    ]
+}
 
 
 def number(value: int | str) -> int:
@@ -177,7 +183,8 @@ def kind_tables(tables: Tables) -> list[str]:
     enumerants: list[str] = []
     for name in tables.kinds:
         kind = tables.enumerations.get(name, {})
-        by_value = {number(e["value"]): e for e in reversed(kind.get("enumerants", []))}
+        entries = kind.get("enumerants", []) + LATE_ENUMERANTS.get(name, [])
+        by_value = {number(entry["value"]): entry for entry in reversed(entries)}
         is_mask = kind.get("category") == "BitEnum"
         fields = [tables.add_text(name), len(enumerants), len(by_value), int(is_mask)]
         kinds.append(braces([*fields, int(tables.has_parameters(name))]))

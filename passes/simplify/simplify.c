@@ -92,6 +92,7 @@ static void drop_negation(IrInst *branch)
     if (ir_condition(branch)->op != SpvOpLogicalNot)
         return;
     branch->args[0].ref = ir_arg(ir_condition(branch), 0);
+    branch->block->function->cfg = IR_CFG_STALE; /* The order of blocks follows that of targets. */
     /* The targets, and the weights if there are any. */
     for (unsigned i = 1; i + 1 < branch->count; i += 2) {
         IrOperand first = branch->args[i];

@@ -163,6 +163,7 @@ Test(fold_floats, when_free)
 
 Test(fold_floats, functions)
 {
+    skip_without_current_packages(); /* The older lavapipe has a coarse arcsine. */
     assert_rules_apply("f32", ONLY_32_BITS, COUNT_OF(ONLY_32_BITS));
     assert_folds_like_execution("f32", FREE, ONLY_32_BITS, COUNT_OF(ONLY_32_BITS));
 }
@@ -175,6 +176,7 @@ Test(fold_floats, when_precise)
 
 Test(fold_floats, when_special_values_are_preserved)
 {
+    skip_without_current_packages(); /* The older lavapipe ignores the mode. */
     check(EXACT, COUNT_OF(EXACT), STRICT);
 }
 
