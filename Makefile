@@ -152,5 +152,6 @@ include tools/lint.mk
 include tools/package/package.mk
 -include tools/bench/bench.mk
 -include tools/fuzz/fuzz.mk
+-include tools/gpu_time/gpu_time.mk
 -include tools/random/random.mk
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(CLI_OBJECTS) $(TEST_OBJECTS))
