@@ -73,10 +73,10 @@ static void record_access(Splitter *splitter, const IrInst *pointer, bool is_sto
         part->is_indexed = true;
         return;
     }
-    for (uint32_t member; depth < path.count && !ir_is_vector(part->type); depth++) {
-        if (!can_afford(splitter, part) ||
-            !is_member_index(part->type, path.indices[depth].ref, &member)) {
-            pins = true;
+    for (uint32_t member; depth < path.count; depth++) {
+        bool is_fixed = is_member_index(part->type, path.indices[depth].ref, &member);
+        if (!is_fixed || !can_afford(splitter, part)) {
+            pins |= !is_fixed || !ir_is_vector(part->type);
             break;
         }
         trail[depth] = part;

@@ -1,7 +1,8 @@
 /* Replaces the loads and stores of a local variable by values, with phis where they meet.
  *
  * An access to a member becomes an extract or an insert, so a variable qualifies unless it has a
- * run-time index (other than of a vector's lane), or its address is used. */
+ * run-time index, or its address is used. That holds for lanes too: OpVectorExtractDynamic can be
+ * much slower than the load that it would replace. */
 #include "ir/cfg.h"
 #include "ir/debug.h"
 #include "ir/edges.h"
@@ -66,7 +67,7 @@ static bool chain_is_static(const IrInst *chain)
     IrInst *type = ir_pointee(ir_pointer(chain)->type);
     for (unsigned i = 1; i < chain->count; i++) {
         uint32_t member = 0;
-        if (!is_member_index(type, ir_arg(chain, i), &member) && !ir_is_vector(type))
+        if (!is_member_index(type, ir_arg(chain, i), &member))
             return false;
         type = ir_member_type(type, member);
     }
@@ -187,44 +188,29 @@ static void set_value(Ssa *ssa, Slot *slot, IrInst *value, const IrBlock *block)
     slot->value_block = block;
 }
 
-/* Spells the path as literals after `first` operands, up to a lane that is chosen at run time. */
-static unsigned literal_path(const AccessPath *path, IrInst **type, IrOperand *args, unsigned first)
+/* Spells the path as literals, and returns the type that it leads to. */
+static IrInst *literal_path(const AccessPath *path, IrInst *type, IrOperand *literals)
 {
-    unsigned count = 0;
-    for (uint32_t member;
-         count < path->count && is_member_index(*type, path->indices[count].ref, &member);
-         count++) {
-        args[first + count].word = member;
-        *type = ir_member_type(*type, member);
+    for (unsigned i = 0; i < path->count; i++) {
+        ir_scalar_bits(path->indices[i].ref, &literals[i].word);
+        type = ir_member_type(type, literals[i].word);
     }
-    return count;
+    return type;
 }
 
-static IrInst *read_member(const IrBuilder *builder, IrInst *whole, const AccessPath *path,
-                           bool stops_at_vector)
+static IrInst *read_member(const IrBuilder *builder, IrInst *whole, const AccessPath *path)
 {
     IrOperand args[MAX_ACCESS_DEPTH + 1] = {{whole}};
-    IrInst *type = whole->type;
-    unsigned count = literal_path(path, &type, args, 1);
-    IrInst *value = count ? ir_build(builder, SpvOpCompositeExtract, type, count + 1, args) : whole;
-    if (count == path->count || stops_at_vector)
-        return value;
-    return ir_build(builder, SpvOpVectorExtractDynamic, ir_lane_type(type),
-                    IR_ARGS({value}, path->indices[count]));
+    IrInst *type = literal_path(path, whole->type, args + 1);
+    return ir_build(builder, SpvOpCompositeExtract, type, path->count + 1, args);
 }
 
 static IrInst *write_member(const IrBuilder *builder, IrInst *whole, const AccessPath *path,
                             IrInst *value)
 {
     IrOperand args[MAX_ACCESS_DEPTH + 2] = {{value}, {whole}};
-    IrInst *type = whole->type;
-    unsigned count = literal_path(path, &type, args, 2);
-    if (count < path->count)
-        args[0].ref = ir_build(
-            builder, SpvOpVectorInsertDynamic, type,
-            IR_ARGS({read_member(builder, whole, path, true)}, {value}, path->indices[count]));
-    return count ? ir_build(builder, SpvOpCompositeInsert, whole->type, count + 2, args)
-                 : args[0].ref;
+    literal_path(path, whole->type, args + 2);
+    return ir_build(builder, SpvOpCompositeInsert, whole->type, path->count + 2, args);
 }
 
 /* Besides its owner, the parameters of inlined calls name a variable, each for a while. */
@@ -255,29 +241,21 @@ static void pass_declare(Ssa *ssa, Slot *slot, IrInst *declare)
 
 static void rewrite_access(Ssa *ssa, Slot *slot, IrInst *inst)
 {
-    IrInst *value = inst->op == SpvOpStore ? ir_store_value(inst) : current_value(ssa, slot);
     AccessPath path;
-    bool is_described = inst->op != SpvOpStore;
-    if (ir_pointer(inst) != slot->variable) {
-        find_access_path(ir_pointer(inst), &path);
-        if (!is_described && (!path.count || ir_is_constant(path.indices[path.count - 1].ref))) {
-            describe(ssa, slot, value, &path, inst);
-            is_described = true;
-        }
-        IrBuilder builder = ir_builder_before(ssa->module, inst);
-        builder.flags = slot->variable->flags & IR_RELAXED;
-        value = inst->op == SpvOpStore
-                    ? write_member(&builder, current_value(ssa, slot), &path, value)
-                    : read_member(&builder, value, &path, false);
+    find_access_path(ir_pointer(inst), &path);
+    IrBuilder builder = ir_builder_before(ssa->module, inst);
+    builder.flags = slot->variable->flags & IR_RELAXED;
+    if (inst->op == SpvOpLoad) {
+        IrInst *value = current_value(ssa, slot);
+        ir_replace(inst, path.count ? read_member(&builder, value, &path) : value);
+        return;
     }
-    if (!is_described)
-        describe(ssa, slot, value, NULL, inst);
-    if (inst->op == SpvOpStore) {
-        set_value(ssa, slot, value, inst->block);
-        ir_remove(inst);
-    } else {
-        ir_replace(inst, value);
-    }
+    IrInst *value = ir_store_value(inst);
+    describe(ssa, slot, value, &path, inst);
+    if (path.count)
+        value = write_member(&builder, current_value(ssa, slot), &path, value);
+    set_value(ssa, slot, value, inst->block);
+    ir_remove(inst);
 }
 
 static void rewrite_inst(Ssa *ssa, IrInst *inst)
