@@ -111,13 +111,13 @@ $(TESTS): $(TEST_OBJECTS) $(LIBRARY) $(BUILD)/test-program.settings
 	$(LINK) -o $@ $(TEST_OBJECTS) $(LIBRARY) $(LIBS) -lcriterion -lvulkan
 
 # One source, built against the C++ layer and against the library that it stands in for.
-LINK_CXX = $(CXX) -std=c++17 -Wall -Wextra $(filter-out -I.,$(INCLUDES)) $(CFLAGS) -O0 $(LDFLAGS) \
+LINK_CXX = $(CXX) -std=c++17 -Wall -Wextra $(filter-out -I.,$(INCLUDES)) $(CFLAGS) $(LDFLAGS) \
 	$(SPIRV_TOOLS_LDFLAGS)
 $(BUILD)/compiler-on-spvopt: tests/package/compiler.cpp $(wildcard opt/include/*/*) $(LIBRARY)
 	$(LINK_CXX) -Iopt/include -Iopt -o $@ $< $(LIBRARY) -lSPIRV-Tools-opt $(LIBS)
 
 $(BUILD)/compiler-on-spirv-opt: tests/package/compiler.cpp $(BUILD)/compiler.settings
-	$(LINK_CXX) -o $@ $< -lSPIRV-Tools-opt $(LIBS)
+	$(LINK_CXX) -O0 -o $@ $< -lSPIRV-Tools-opt $(LIBS)
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/compiler.settings
 	@mkdir -p $(@D)

@@ -60,7 +60,11 @@ static bool run(spv_target_env env, Words *module, const std::function<bool(Opti
     options.set_run_validator(wants("validate"));
     options.set_validator_options(validator);
     options.set_preserve_bindings(wants("preserve-bindings"));
-    return fill(optimizer) && optimizer.Run(module->data(), module->size(), module, options);
+    Words discarded;
+    if (!fill(optimizer) ||
+        (wants("run-before") && !optimizer.Run(module->data(), module->size(), &discarded)))
+        return false;
+    return optimizer.Run(module->data(), module->size(), module, options);
 }
 
 static bool legalize(Optimizer &optimizer)

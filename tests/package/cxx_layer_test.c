@@ -104,7 +104,8 @@ Test(cxx_layer, preserves_what_it_is_asked_to)
     assert_no_match(compile(fragment, ""), "%unread = ");
     Module kernel = compute_glsl("void main() { dst[0] = 1; }");
     assert_matches(compile(kernel, "preserve-bindings"), "Binding 1");
-    assert_no_match(compile(kernel, ""), "Binding 1");
+    assert_matches(compile(kernel, "preserve-bindings run-before"), "Binding 1");
+    assert_no_match(compile(kernel, "run-before"), "Binding 1");
 }
 
 Test(cxx_layer, validates_with_the_options_of_the_caller)

@@ -38,6 +38,12 @@ $(BUILD)/bench-validator: $(call objects_of,tools/bench/validator.c) \
 $(BUILD)/bench-spvopt: $(call bench_worker_objects,spvopt) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LIBS)
 
+# The same worker as bench-spvopt, through the C++ layer.
+bench: $(BUILD)/bench-cxx-layer
+$(BUILD)/bench-cxx-layer: tools/bench/optimizer_cxx_layer.cpp $(wildcard opt/include/*/*) \
+		$(call objects_of,tools/bench/worker.c) $(LIBRARY)
+	$(LINK_CXX) -I. -Iopt/include -Iopt -o $@ $(filter-out %.hpp,$^) $(LIBS)
+
 $(BUILD)/bench-spirv-opt: $(call bench_worker_objects,spirv_opt)
 	$(LINK) -o $@ $^ -lSPIRV-Tools-opt $(LIBS)
 

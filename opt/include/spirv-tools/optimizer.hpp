@@ -44,6 +44,7 @@ class Optimizer
         std::string name;
         std::function<bool(spvopt_optimizer *)> add;
         Interface entry_interface = Interface::unaffected;
+        bool varies = false;           /* `add` reads what the caller may change between runs. */
         const char *missing = nullptr; /* Why the pass cannot be run. */
         /* If set, it looks at the module as the passes up to this one leave it. */
         std::function<bool(spvopt_optimizer *, const std::vector<uint32_t> &)> analyze;
@@ -88,24 +89,28 @@ class Optimizer
     Optimizer &SetPrintAll(std::ostream *out)
     {
         print_all_ = out;
+        holds_all_passes_ = false;
         return *this;
     }
 
     Optimizer &SetTimeReport(std::ostream *out)
     {
         time_report_ = out;
+        holds_all_passes_ = false;
         return *this;
     }
 
     Optimizer &SetValidateAfterAll(bool validate)
     {
         validates_after_all_ = validate;
+        holds_all_passes_ = false;
         return *this;
     }
 
     Optimizer &RegisterPass(PassToken &&pass)
     {
         passes_.push_back(std::move(pass));
+        holds_all_passes_ = false;
         return *this;
     }
 
@@ -246,6 +251,7 @@ class Optimizer
         if (!handle_)
             return Fail("out of memory");
         spvopt_reset(handle_.get());
+        holds_all_passes_ = false;
         return true;
     }
 
@@ -255,7 +261,7 @@ class Optimizer
     }
 
     /* Adds the passes from `*next` on that can share one run of the library. */
-    bool Configure(const RunOptions &run, size_t *next) const
+    bool AddPasses(const RunOptions &run, size_t *next) const
     {
         if (!Reset())
             return false;
@@ -283,6 +289,23 @@ class Optimizer
                 AddIf(true, ("--max-id-bound=" + std::to_string(run.max_id_bound)).c_str()));
     }
 
+    /* Like AddPasses, but the work of the last run is kept where it would only be repeated. */
+    bool Configure(const RunOptions &run, size_t *next) const
+    {
+        if (holds_all_passes_ && run.HasSameFlags(last_run_)) {
+            *next = passes_.size();
+            return true;
+        }
+        bool is_first = *next == 0;
+        if (!AddPasses(run, next))
+            return false;
+        holds_all_passes_ = is_first && *next == passes_.size();
+        for (const PassToken &pass : passes_)
+            holds_all_passes_ &= !pass.varies;
+        last_run_ = run;
+        return true;
+    }
+
     /* Here and not in the library, so that every option of the caller's validator holds. */
     bool Validate(const std::vector<uint32_t> &module, spv_validator_options options) const
     {
@@ -304,6 +327,8 @@ class Optimizer
     MessageConsumer consumer_;
     std::ostream *print_all_ = nullptr, *time_report_ = nullptr;
     bool validates_after_all_ = false;
+    mutable bool holds_all_passes_ = false;
+    mutable RunOptions last_run_;
 };
 
 } // namespace spvopt_layer

@@ -207,7 +207,9 @@ CreateEliminateDeadOutputStoresPass(std::unordered_set<uint32_t> *locations,
         std::vector<uint32_t> live(locations->begin(), locations->end());
         return spvopt_add_output_removal(to, live.data(), live.size());
     };
-    return {"eliminate-dead-output-stores", add};
+    Optimizer::PassToken pass("eliminate-dead-output-stores", add);
+    pass.varies = true;
+    return pass;
 }
 
 } // namespace spvopt_layer

@@ -36,6 +36,13 @@ class RunOptions
         return true;
     }
 
+    bool HasSameFlags(const RunOptions &other) const
+    {
+        return preserves_bindings == other.preserves_bindings &&
+               preserves_spec_constants == other.preserves_spec_constants &&
+               max_id_bound == other.max_id_bound;
+    }
+
   private:
     struct Blank {
         alignas(std::max_align_t) unsigned char bytes[1024] = {};
