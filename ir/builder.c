@@ -82,12 +82,6 @@ IrInst *ir_build_extract(const IrBuilder *builder, IrInst *composite, uint32_t i
                     IR_ARGS({composite}, {.word = index}));
 }
 
-IrInst *ir_build_insert(const IrBuilder *builder, IrInst *composite, uint32_t index, IrInst *member)
-{
-    return ir_build(builder, SpvOpCompositeInsert, composite->type,
-                    IR_ARGS({member}, {composite}, {.word = index}));
-}
-
 IrInst *ir_build_splat(const IrBuilder *builder, IrInst *scalar, unsigned count)
 {
     if (count == 1)

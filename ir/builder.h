@@ -46,8 +46,6 @@ IrInst *ir_build_store(const IrBuilder *builder, IrInst *pointer, IrInst *value)
 IrInst *ir_build_chain(const IrBuilder *builder, IrInst *base, unsigned count,
                        const IrOperand *indices);
 IrInst *ir_build_extract(const IrBuilder *builder, IrInst *composite, uint32_t index);
-IrInst *ir_build_insert(const IrBuilder *builder, IrInst *composite, uint32_t index,
-                        IrInst *member);
 IrInst *ir_build_splat(const IrBuilder *builder, IrInst *scalar, unsigned count);
 /* The condition is a scalar, and is widened where the module's version needs that. */
 IrInst *ir_build_select(const IrBuilder *builder, IrInst *condition, IrInst *if_true,
