@@ -105,6 +105,8 @@ void run_recipe(IrModule *module, const Options *options, unsigned recipe)
     optimize_functions(module, settings);
     if (shrinks_calls && pass_trim_signatures(module))
         optimize_functions(module, settings);
+    if (shrinks_calls)
+        pass_merge_functions(module);
     pass_flatten_descriptor_arrays(module);
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));

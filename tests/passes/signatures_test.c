@@ -54,3 +54,18 @@ Test(size, is_never_larger_than_a_valid_input)
     cr_assert_gt(optimize(module, "-O").word_count, module.word_count);
     cr_assert_leq(optimize(module, "-Os").word_count, module.word_count);
 }
+
+Test(size, merges_functions_only_if_their_code_is_the_same)
+{
+    const char *twin = "int %s(int a) { a ^= a >> 3; a *= a + src[4]; a ^= a >> 5;\n"
+                       "    if (a > 9) a += src[a & 3]; a ^= a >> 7; return %s; }\n";
+    Module before = compute_glsl(format_text(
+        "%s%s%svoid main() { dst[0] = f(src[0]) + f(src[1]) + f(src[2]);\n"
+        "    dst[1] = g(src[1]) + g(src[2]) + g(src[3]); dst[2] = h(src[0]) + h(src[2]) + "
+        "h(src[3]); }",
+        format_text(twin, "f", "a * a - (a >> 1)"), format_text(twin, "g", "a * a - (a >> 1)"),
+        format_text(twin, "h", "a * a - (a * a >> 1)")));
+    Module after = optimize_keeping_behaviour(before, "-Os", .input = "3 5 8 13 21");
+    assert_opcode_count(after, SpvOpFunctionCall, 9);
+    assert_opcode_count(after, SpvOpFunction, 3);
+}
