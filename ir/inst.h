@@ -167,6 +167,18 @@ static inline bool ir_is_chain(const IrInst *inst)
     return inst->op == SpvOpAccessChain || inst->op == SpvOpInBoundsAccessChain;
 }
 
+/* An extended instruction whose first operand is its set; those of GLSL.std.450 have none. */
+static inline bool ir_names_a_set(const IrInst *inst)
+{
+    return inst->op == IR_DEBUG || inst->op == SpvOpExtInst ||
+           inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS;
+}
+
+static inline bool ir_is_interpolation(const IrInst *inst)
+{
+    return inst->op >= IR_GLSL(InterpolateAtCentroid) && inst->op <= IR_GLSL(InterpolateAtOffset);
+}
+
 /* Of a load, a store or an access chain. */
 static inline IrInst *ir_pointer(const IrInst *access)
 {

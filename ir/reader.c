@@ -169,9 +169,7 @@ static IrSection section_of(const Reader *reader, const IrInst *inst)
     if (module->functions.count || module->sections[IR_EPILOGUE].first ||
         ir_effects(inst) & IR_GRAPH)
         return IR_EPILOGUE;
-    bool is_extended = inst->op == IR_DEBUG || inst->op == SpvOpExtInst ||
-                       inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS;
-    return is_extended ? IR_DEBUG_INFO : IR_GLOBALS;
+    return ir_names_a_set(inst) ? IR_DEBUG_INFO : IR_GLOBALS;
 }
 
 static void read_outside_function(Reader *reader, IrInst *inst)

@@ -30,9 +30,8 @@ static bool follows_from_operands(const IrInst *inst)
 {
     if (inst->op == SpvOpLoad)
         return reads_uniform_memory(inst);
-    bool interpolates =
-        inst->op >= IR_GLSL(InterpolateAtCentroid) && inst->op <= IR_GLSL(InterpolateAtOffset);
-    return (ir_effects(inst) & (IR_MERGEABLE | IR_CONVERGENT)) == IR_MERGEABLE && !interpolates;
+    return (ir_effects(inst) & (IR_MERGEABLE | IR_CONVERGENT)) == IR_MERGEABLE &&
+           !ir_is_interpolation(inst);
 }
 
 static bool diverges(IrUniformity uniformity, const IrInst *inst)

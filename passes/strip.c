@@ -10,16 +10,10 @@ typedef struct {
     uint32_t used; /* The stamp of strings that remaining instructions use. */
 } Stripper;
 
-static bool is_extended(const IrInst *inst)
-{
-    return inst->op == IR_DEBUG || inst->op == SpvOpExtInst ||
-           inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS;
-}
-
 static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list)
 {
     ir_foreach_inst (list, inst) {
-        if ((is_extended(inst) && stripper->drops_set(ir_arg(inst, 0))) ||
+        if ((ir_names_a_set(inst) && stripper->drops_set(ir_arg(inst, 0))) ||
             (inst->op == SpvOpExtInstImport && stripper->drops_set(inst))) {
             ir_remove(inst);
             continue;

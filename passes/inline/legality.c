@@ -20,7 +20,7 @@ static bool inst_needs_inlining(const IrInst *inst)
 {
     if (inst->op == SpvOpFunctionCall && ir_callee(inst)->needs_inlining)
         return true;
-    if (is_interpolation(inst) || has_variable_offset(inst))
+    if (ir_is_interpolation(inst) || has_variable_offset(inst))
         return true;
     if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
         return false;

@@ -27,7 +27,7 @@ void pass_expose_accesses(IrModule *module, IrFunction *function)
     ir_update_cfg(module, function);
     ir_foreach_in_function (function, inst)
         if (inst->op == SpvOpCopyMemory || inst->op == SpvOpImageTexelPointer ||
-            is_interpolation(inst))
+            ir_is_interpolation(inst))
             expose(module, inst);
 }
 

@@ -81,7 +81,7 @@ static Survey survey_function(IrModule *module, IrFunction *function)
             survey.opaque_in_memory = inst;
         } else if (inst->type->flags & IR_OPAQUE) {
             survey_opaque(module, inst, &survey);
-        } else if (is_interpolation(inst) && !ir_is_pointer(ir_arg(inst, 0)->type)) {
+        } else if (ir_is_interpolation(inst) && !ir_is_pointer(ir_arg(inst, 0)->type)) {
             fix_interpolant(module, inst);
             survey.was_repaired = true;
         } else {

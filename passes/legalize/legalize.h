@@ -54,7 +54,6 @@ static inline bool may_vary(const IrModule *module, const IrInst *pointer)
 bool is_descriptor_index(const IrInst *chain, unsigned operand);
 /* Whether the module's capabilities let this chain into an array of descriptors be NonUniform. */
 bool may_index_non_uniformly(const IrModule *module, const IrInst *chain);
-bool is_interpolation(const IrInst *inst);
 /* Whether it has an Offset operand that Vulkan wants to be a constant. */
 bool has_variable_offset(const IrInst *inst);
 

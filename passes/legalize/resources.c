@@ -95,11 +95,6 @@ bool may_index_non_uniformly(const IrModule *module, const IrInst *chain)
     return ir_has_capability(module, non_uniform_capability(chain));
 }
 
-bool is_interpolation(const IrInst *inst)
-{
-    return inst->op >= IR_GLSL(InterpolateAtCentroid) && inst->op <= IR_GLSL(InterpolateAtOffset);
-}
-
 bool has_variable_offset(const IrInst *inst)
 {
     unsigned index = ir_image_mask_index(inst->op);

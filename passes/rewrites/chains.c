@@ -123,6 +123,6 @@ void pass_fix_storage_classes(IrModule *module, IrFunction *function)
 void pass_fix_interpolants(IrModule *module, IrFunction *function)
 {
     ir_foreach_in_function (function, inst)
-        if (is_interpolation(inst) && !ir_is_pointer(ir_arg(inst, 0)->type))
+        if (ir_is_interpolation(inst) && !ir_is_pointer(ir_arg(inst, 0)->type))
             fix_interpolant(module, inst);
 }

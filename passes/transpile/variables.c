@@ -30,7 +30,7 @@ static bool needs_values(IrModule *module)
         ir_update_cfg(module, function);
         ir_foreach_in_function (function, inst)
             if (has_variable_offset(inst) || may_choose_resource(inst, assigned) ||
-                (is_interpolation(inst) && ir_storage(ir_arg(inst, 0)) != SpvStorageClassInput))
+                (ir_is_interpolation(inst) && ir_storage(ir_arg(inst, 0)) != SpvStorageClassInput))
                 return true;
     }
     return block_count > 1;
