@@ -22,6 +22,11 @@ enum { IR_RED_ZONE = 16 };
 enum { IR_RED_ZONE = 0 };
 #endif
 
+/* For the few paths that every instruction takes, where the compiler's own guesses cost time. */
+#define IR_RARELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
+#define IR_INLINE inline __attribute__((always_inline))
+#define IR_NO_INLINE __attribute__((noinline))
+
 /* All memory of a run lies in arenas, so a failure can jump straight back to whoever began it. */
 typedef struct {
     jmp_buf jump;
@@ -65,7 +70,7 @@ typedef struct {
     IrChunk *chunk;
 } IrArenaMark;
 
-void ir_arena_advance(IrArena *arena, size_t size);
+IR_NO_INLINE void ir_arena_advance(IrArena *arena, size_t size);
 IrArenaMark ir_arena_mark(const IrArena *arena);
 /* Gives back all that was allocated since the mark; a zeroed mark gives back everything. */
 void ir_arena_release(IrArena *arena, IrArenaMark mark);
@@ -74,7 +79,7 @@ void ir_arena_free(IrArena *arena);
 static inline void *ir_allocate_raw(IrArena *arena, size_t size)
 {
     size_t room = (size + 7 + IR_RED_ZONE) & ~(size_t)7;
-    if (room >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->cursor))
+    if (IR_RARELY(room >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->cursor)))
         ir_arena_advance(arena, room);
     void *memory = arena->cursor;
     arena->cursor += room;
@@ -99,11 +104,11 @@ char *ir_format(IrArena *arena, const char *format, ...) __attribute__((format(I
         uint32_t count, capacity;                                                                  \
     }
 
-void *ir_grow(IrArena *arena, const void *items, uint32_t *capacity, size_t item_size);
+IR_NO_INLINE void *ir_grow(IrArena *arena, const void *items, uint32_t *capacity, size_t item_size);
 
 #define ir_push(arena, vector, ...)                                                                \
     do {                                                                                           \
-        if ((vector).count == (vector).capacity)                                                   \
+        if (IR_RARELY((vector).count == (vector).capacity))                                        \
             (vector).items =                                                                       \
                 ir_grow(arena, (vector).items, &(vector).capacity, sizeof *(vector).items);        \
         (vector).items[(vector).count] = (__VA_ARGS__);                                            \

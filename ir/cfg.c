@@ -327,3 +327,10 @@ void ir_update_cfg(IrModule *module, IrFunction *function)
     function->cfg = IR_CFG_CURRENT;
     ir_arena_release(module->scratch, mark);
 }
+
+void ir_update_stale_cfgs(IrModule *module)
+{
+    ir_foreach (module->functions, function)
+        if (function->cfg == IR_CFG_STALE)
+            ir_update_cfg(module, function);
+}

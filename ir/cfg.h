@@ -9,6 +9,9 @@
  * operand for each edge, undefined where it had none. */
 void ir_update_cfg(IrModule *module, IrFunction *function);
 
+/* Only the functions that have been edited since their last update. */
+void ir_update_stale_cfgs(IrModule *module);
+
 /* A block dominates itself. One made since the last update dominates nothing. */
 static inline bool ir_dominates(const IrBlock *above, const IrBlock *below)
 {

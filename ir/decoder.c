@@ -1,8 +1,8 @@
 #include "ir/decoder.h"
 
+#include "ir/constants.h"
 #include "ir/foreign.h"
 #include "ir/notes.h"
-#include "ir/types.h"
 
 enum { MAX_SPARSE_BOUND = 1 << 25 };
 
@@ -32,44 +32,50 @@ static const uint32_t *host_words(IrModule *module, const void *bytes, size_t si
     return words;
 }
 
-static IrInst *allocate_definition(const IrDecoder *decoder, unsigned op, unsigned count)
+static IR_INLINE IrInst *allocate(IrModule *module, unsigned op, unsigned count)
 {
-    IrModule *module = decoder->module;
-    if (op == SpvOpLabel || op == SpvOpFunction) {
-        if (count > ir_opcode_info(op)->plain_count)
-            ir_decode_fail(decoder, "has too many operands");
-        return op == SpvOpLabel ? &ir_new_block(module, NULL)->label
-                                : &ir_new_function(module)->inst;
-    }
-    /* A string takes one operand, however long it is. */
-    IrInst *inst = ir_new_inst(module, op, &ir_no_type, op == SpvOpString ? 1 : count);
-    inst->count = 0;
+    if (op == SpvOpLabel)
+        return &ir_new_block(module, NULL)->label;
+    if (IR_RARELY(op == SpvOpFunction))
+        return &ir_new_function(module)->inst;
+    IrInst *inst = ir_allocate_raw(module->arena, sizeof *inst + count * sizeof(IrOperand));
+    *inst = (IrInst){.op = op, .args = (IrOperand *)(inst + 1), .type = &ir_no_type};
     return inst;
 }
 
-static void allocate_definitions(IrDecoder *decoder)
+static _Noreturn void fail_at(IrDecoder *decoder, const uint32_t *at, const char *problem)
+{
+    decoder->current = at;
+    ir_decode_fail(decoder, problem);
+}
+
+/* In the order of the input, so that a walk over a function moves forward through memory. */
+static IR_NO_INLINE void allocate_instructions(IrDecoder *decoder)
 {
     IrModule *module = decoder->module;
-    for (const uint32_t *at = decoder->next; at < decoder->end; at += *at >> SpvWordCountShift) {
+    IrInst **link = &decoder->upcoming, **definitions = decoder->definitions;
+    for (const uint32_t *at = decoder->next, *end = decoder->end; at < end;) {
         unsigned op = *at & SpvOpCodeMask, length = *at >> SpvWordCountShift;
         if (!ir_is_core_opcode(op))
             ir_fail(module, "unknown opcode %u at byte %zu", op, (size_t)(at - decoder->words) * 4);
         const IrOpcodeInfo *info = ir_opcode_info(op);
-        unsigned head = 1 + info->has_type + info->has_result;
-        decoder->current = at;
-        if (length > (size_t)(decoder->end - at))
-            ir_decode_fail(decoder, "runs past the end: the module is truncated");
-        if (length < head + info->min_count)
-            ir_decode_fail(decoder, "has too few operands");
-        if (!info->has_result)
-            continue;
-        uint32_t id = at[head - 1];
-        if (!id || id >= decoder->bound)
-            ir_decode_fail(decoder, "defines an id outside the module's bound");
-        if (decoder->definitions[id])
-            ir_decode_fail(decoder, ir_format(module->arena, "defines %%%u a second time", id));
-        decoder->definitions[id] = allocate_definition(decoder, op, length - head);
-        decoder->definitions[id]->id = id;
+        int count = (int)length - info->head;
+        if (length > (size_t)(end - at))
+            fail_at(decoder, at, "runs past the end: the module is truncated");
+        if (count < info->min_count)
+            fail_at(decoder, at, "has too few operands");
+        IrInst *inst = *link =
+            allocate(module, op, count < info->max_count ? count : info->max_count);
+        link = &inst->next;
+        if (info->has_result) {
+            uint32_t id = inst->id = at[info->head - 1];
+            if (!id || id >= decoder->bound)
+                fail_at(decoder, at, "defines an id outside the module's bound");
+            if (definitions[id])
+                fail_at(decoder, at, ir_format(module->arena, "defines %%%u a second time", id));
+            definitions[id] = inst;
+        }
+        at += length;
     }
 }
 
@@ -107,79 +113,111 @@ void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, si
                            .end = words + size / 4,
                            .definitions = ir_new(module->scratch, IrInst *, bound),
                            .bound = bound};
-    allocate_definitions(decoder);
+    allocate_instructions(decoder);
     module->next_id = bound;
+}
+
+static _Noreturn void fail_undefined(const IrDecoder *decoder, uint32_t id)
+{
+    ir_decode_fail(decoder,
+                   ir_format(decoder->module->arena, "uses %%%u, which is not defined", id));
 }
 
 static inline IrInst *definition(const IrDecoder *decoder, uint32_t id)
 {
     if (id >= decoder->bound || !decoder->definitions[id])
-        ir_decode_fail(decoder,
-                       ir_format(decoder->module->arena, "uses %%%u, which is not defined", id));
-    return ir_resolve(decoder->definitions[id]);
+        fail_undefined(decoder, id);
+    return decoder->definitions[id];
 }
 
-static inline void decode_plain(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+static IR_INLINE void decode_plain(const IrDecoder *decoder, IrInst *inst, const uint32_t *at,
+                                   unsigned count)
 {
-    inst->count = decoder->next - at;
-    for (unsigned i = 0; i < inst->count; i++) {
-        if (ir_is_ref(inst, i))
-            inst->args[i].ref = definition(decoder, at[i]);
-        else
-            inst->args[i].word = at[i];
+    IrOperand *args = inst->args;
+    IrInst *const *definitions = decoder->definitions;
+    inst->count = count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word = at[i];
+        if (!ir_is_ref(inst, i))
+            args[i].word = word;
+        else if (word >= decoder->bound || !(args[i].ref = definitions[word]))
+            fail_undefined(decoder, word);
     }
 }
 
-static const char *decode_string(const IrDecoder *decoder, const uint32_t **cursor)
+static const uint32_t *decode_string(const IrDecoder *decoder, const uint32_t *at,
+                                     IrOperand *operand)
 {
-    const uint32_t *at = *cursor;
-    uint32_t *text = ir_allocate_raw(decoder->module->arena, (size_t)(decoder->next - at) * 4);
-    for (uint32_t *to = text; at < decoder->next; to++) {
-        *to = ir_string_word(*at);
-        if (!(*at++ >> 24)) {
-            *cursor = at;
-            return (const char *)text;
-        }
+    const uint32_t *end = decoder->next;
+    uint32_t *to = ir_allocate_raw(decoder->module->arena, (size_t)(end - at) * 4);
+    operand->text = (const char *)to;
+    while (at < end) {
+        uint32_t word = *at++;
+        *to++ = ir_string_word(word);
+        if (!(word >> 24))
+            return at;
     }
     ir_decode_fail(decoder, "has a string without an end");
 }
 
+/* Such memory and image operands make an access volatile or coherent. */
+static bool has_ordered_operands(const IrInst *inst)
+{
+    const uint32_t memory =
+        ~(uint32_t)(SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask);
+    const uint32_t texel = SpvImageOperandsMakeTexelVisibleMask |
+                           SpvImageOperandsNonPrivateTexelMask | SpvImageOperandsVolatileTexelMask;
+    switch (inst->op) {
+    case SpvOpLoad:
+        return ir_word(inst, 1) & memory;
+    case SpvOpStore:
+        return ir_word(inst, 2) & memory;
+    case SpvOpImageRead:
+    case SpvOpImageSparseRead:
+    case SpvOpImageFetch:
+        return ir_word(inst, 2) & texel;
+    default:
+        return false;
+    }
+}
+
+/* Goes on from the plain operands. */
 static void decode_by_grammar(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
     IrOperandWalk walk;
-    ir_walk_start(&walk, inst->op);
-    inst->id_mask = inst->count = 0;
-    while (at < decoder->next) {
+    unsigned index = inst->count;
+    ir_walk_start(&walk, inst->op, index);
+    inst->id_mask &= ir_width_mask(index);
+    for (; at < decoder->next; index++) {
         unsigned kind = ir_walk_next(&walk);
         if (kind == IR_KIND_END)
             ir_decode_fail(decoder, "has too many operands");
-        unsigned index = inst->count++;
-        if (index < 16)
-            inst->id_mask |= (kind == IR_KIND_ID) << index;
-        if (ir_is_ref(inst, index) != (kind == IR_KIND_ID) || (kind == IR_KIND_STRING && index > 7))
+        if (IR_RARELY(index >= 8) &&
+            (kind == IR_KIND_STRING ||
+             (index >= 16 && ir_is_ref(inst, index) != (kind == IR_KIND_ID))))
             ir_decode_fail(decoder, "has a longer list of mixed operands than is supported");
-        if (kind == IR_KIND_ID) {
-            inst->args[index].ref = definition(decoder, *at++);
-        } else if (kind == IR_KIND_STRING) {
+        if (kind == IR_KIND_STRING) {
             inst->text_mask |= 1 << index;
-            inst->args[index].text = decode_string(decoder, &at);
+            at = decode_string(decoder, at, &inst->args[index]);
+        } else if (kind == IR_KIND_ID) {
+            inst->id_mask |= index < 16 ? 1 << index : 0;
+            inst->args[index].ref = definition(decoder, *at++);
         } else {
-            inst->args[index].word = *at;
-            if (!ir_walk_feed(&walk, kind, *at++))
+            uint32_t word = inst->args[index].word = *at++;
+            if (kind != IR_KIND_WORD && !ir_walk_feed(&walk, kind, word))
                 ir_decode_fail(decoder, ir_format(decoder->module->arena, "has an unknown %s: %u",
-                                                  &ir_grammar_text[ir_kinds[kind].name], at[-1]));
+                                                  &ir_grammar_text[ir_kinds[kind].name], word));
         }
     }
+    inst->count = index;
     if (!ir_walk_may_end(&walk))
         ir_decode_fail(decoder, "has too few operands");
+    if (inst->op >= SpvOpLoad && has_ordered_operands(inst))
+        inst->flags |= IR_ORDERED;
 }
 
-static void decode_switch(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+static void decode_cases(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
-    inst->id_mask = IR_SWITCH_ID_MASK;
-    inst->args[0].ref = definition(decoder, *at++);
-    inst->args[1].ref = definition(decoder, *at++);
-    inst->count = 2;
     bool is_wide = ir_bit_width(ir_condition(inst)->type) > 32;
     if ((decoder->next - at) % (2 + is_wide))
         ir_decode_fail(decoder, "has a case without a label");
@@ -201,18 +239,18 @@ bool ir_is_non_semantic_set(const IrInst *import)
 
 static void decode_glsl(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
-    if (at[1] >= IR_EXTENDED_LIMIT || !ir_opcode_indices[IR_GLSL_BASE + at[1]])
+    if (*at >= IR_EXTENDED_LIMIT || !ir_opcode_indices[IR_GLSL_BASE + *at])
         ir_decode_fail(decoder, "names an unknown instruction of GLSL.std.450");
-    inst->op = IR_GLSL_BASE + at[1];
+    inst->op = IR_GLSL_BASE + *at++;
     inst->id_mask = 0xFFFF;
-    decode_plain(decoder, inst, at + 2);
+    decode_plain(decoder, inst, at, decoder->next - at);
     if (inst->count != ir_opcode_info(inst->op)->min_count)
         ir_decode_fail(decoder, "has the wrong number of operands");
 }
 
 static void decode_extended(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
-    IrInst *set = definition(decoder, at[0]);
+    IrInst *set = inst->args[0].ref;
     if (set->op != SpvOpExtInstImport || !set->count)
         ir_decode_fail(decoder, "does not name an imported set");
     const char *name = set->args[0].text;
@@ -236,42 +274,41 @@ static void decode_extended(const IrDecoder *decoder, IrInst *inst, const uint32
              !starts_with(name, "TOSA.") && !starts_with(name, "Arm."))
         ir_decode_fail(decoder, ir_format(decoder->module->arena, "uses the unknown set \"%s\"",
                                           ir_display_text(decoder->module, name)));
-    if (table >= 0 && at[1] >= IR_EXTENDED_LIMIT)
+    if (table >= 0 && *at >= IR_EXTENDED_LIMIT)
         ir_decode_fail(decoder, "names an unknown extended instruction");
-    inst->id_mask = (table < 0 ? 0xFFFF : ir_extended_id_masks[table][at[1]]) << 2 | 1;
-    decode_plain(decoder, inst, at);
+    inst->id_mask = (table < 0 ? 0xFFFF : ir_extended_id_masks[table][*at]) << 2 | 1;
+    decode_plain(decoder, inst, at - 1, decoder->next - at + 1);
+}
+
+static IR_NO_INLINE void decode_rest(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+{
+    if (inst->op == SpvOpExtInst || inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS)
+        decode_extended(decoder, inst, at);
+    else if (inst->op == SpvOpSwitch)
+        decode_cases(decoder, inst, at);
+    else
+        decode_by_grammar(decoder, inst, at);
 }
 
 IrInst *ir_decode_next(IrDecoder *decoder)
 {
-    const uint32_t *at = decoder->current = decoder->next;
-    if (at == decoder->end)
+    IrInst *inst = decoder->upcoming;
+    if (!inst)
         return NULL;
-    unsigned op = *at & SpvOpCodeMask;
-    decoder->next += *at++ >> SpvWordCountShift;
-    const IrOpcodeInfo *info = ir_opcode_info(op);
-    IrInst *type = &ir_no_type;
+    decoder->upcoming = inst->next;
+    const uint32_t *at = decoder->current = decoder->next;
+    const IrOpcodeInfo *info = ir_opcode_info(inst->op);
+    unsigned length = *at >> SpvWordCountShift, count = length - info->head;
+    decoder->next = at + length;
     if (info->has_type) {
-        type = definition(decoder, *at++);
+        const IrInst *type = inst->type = definition(decoder, at[1]);
         if (!(ir_effects(type) & IR_DECLARES_TYPE) || !type->block)
             ir_decode_fail(decoder, "has a result type that is no type declared before it");
     }
-    IrInst *inst = info->has_result ? decoder->definitions[*at++] : NULL;
-    unsigned count = decoder->next - at;
-    if (!inst) {
-        bool ends_in_text = op == SpvOpName || op == SpvOpMemberName || op == SpvOpSource ||
-                            op == SpvOpSourceContinued;
-        inst = ir_new_inst(decoder->module, op, type, ends_in_text && count > 4 ? 4 : count);
-    }
-    inst->type = type;
     inst->id_mask = info->id_mask;
-    if (op == SpvOpExtInst || op == IR_OP_EXT_INST_WITH_FORWARD_REFS)
-        decode_extended(decoder, inst, at);
-    else if (count <= info->plain_count && op != SpvOpSwitch)
-        decode_plain(decoder, inst, at);
-    else if (op == SpvOpSwitch)
-        decode_switch(decoder, inst, at);
-    else
-        decode_by_grammar(decoder, inst, at);
+    unsigned plain_count = count < info->plain_count ? count : info->plain_count;
+    decode_plain(decoder, inst, at + info->head, plain_count);
+    if (plain_count < count)
+        decode_rest(decoder, inst, at + info->head + plain_count);
     return inst;
 }

@@ -13,8 +13,6 @@ IrInst *ir_set_terminator(IrModule *module, IrBlock *block, unsigned op, unsigne
         terminator->location = block->last ? block->last->location : 0;
         ir_insert(block, NULL, terminator);
     }
-    if (op == SpvOpSwitch)
-        block->last->id_mask = IR_SWITCH_ID_MASK;
     return block->last;
 }
 

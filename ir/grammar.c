@@ -2,8 +2,6 @@
 
 #include <stddef.h>
 
-enum { OPTIONAL = 0x4000, REPEATED = 0x8000, KIND_BITS = 0x3FFF };
-
 const char *ir_opcode_name(unsigned op)
 {
     if (op >= IR_DEBUG)
@@ -42,36 +40,12 @@ const char *ir_enumerant_name(unsigned kind, uint32_t value)
 
 static bool push_list(IrOperandWalk *walk, unsigned offset)
 {
-    const uint16_t *list = &ir_grammar_lists[offset];
-    unsigned count = 0;
-    while (list[count])
-        count++;
-    /* One place stays free for the second half of a pair. */
-    if (walk->depth + count >= sizeof walk->pending / sizeof *walk->pending)
+    if (walk->depth == sizeof walk->interrupted / sizeof *walk->interrupted)
         return false;
-    while (count)
-        walk->pending[walk->depth++] = list[--count];
+    if (*walk->next)
+        walk->interrupted[walk->depth++] = walk->next;
+    walk->next = &ir_grammar_lists[offset];
     return true;
-}
-
-void ir_walk_start(IrOperandWalk *walk, unsigned op)
-{
-    walk->depth = 0;
-    push_list(walk, ir_opcode_info(op)->operands);
-}
-
-unsigned ir_walk_next(IrOperandWalk *walk)
-{
-    if (!walk->depth)
-        return IR_KIND_END;
-    unsigned entry = walk->pending[--walk->depth], kind = entry & KIND_BITS;
-    if (entry & REPEATED || kind == IR_KIND_NUMBER)
-        walk->pending[walk->depth++] = kind | REPEATED;
-    if (kind != IR_KIND_LITERAL_AND_ID && kind != IR_KIND_ID_AND_LITERAL)
-        return kind;
-    bool literal_first = kind == IR_KIND_LITERAL_AND_ID;
-    walk->pending[walk->depth++] = literal_first ? IR_KIND_ID : IR_KIND_WORD;
-    return literal_first ? IR_KIND_WORD : IR_KIND_ID;
 }
 
 static bool push_parameters(IrOperandWalk *walk, unsigned kind, uint32_t value)
@@ -98,7 +72,3 @@ bool ir_walk_feed(IrOperandWalk *walk, unsigned kind, uint32_t value)
     return true;
 }
 
-bool ir_walk_may_end(const IrOperandWalk *walk)
-{
-    return !walk->depth || walk->pending[walk->depth - 1] & (OPTIONAL | REPEATED);
-}

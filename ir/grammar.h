@@ -31,10 +31,7 @@ typedef enum {
     IR_KIND_ID,
     IR_KIND_WORD,
     IR_KIND_STRING,
-    IR_KIND_NUMBER, /* One word of a constant. */
     IR_KIND_OPCODE,
-    IR_KIND_LITERAL_AND_ID,
-    IR_KIND_ID_AND_LITERAL,
     IR_KIND_CAPABILITY,
     IR_KIND_EXECUTION_MODEL,
     IR_KIND_STORAGE_CLASS,
@@ -47,7 +44,9 @@ typedef struct {
     uint16_t operands, capabilities;
     uint16_t id_mask;     /* Holds for the plain operands. */
     uint16_t plain_count; /* So many leading operands are one word each and take no parameters. */
+    uint16_t max_count;
     uint8_t min_count;
+    uint8_t head; /* The words before the operands. */
     bool has_type, has_result;
 } IrOpcodeInfo;
 
@@ -97,17 +96,46 @@ const char *ir_opcode_name(unsigned op);
 const IrEnumerant *ir_find_enumerant(unsigned kind, uint32_t value);
 const char *ir_enumerant_name(unsigned kind, uint32_t value);
 
+/* An entry in a list of operands is a kind and these. Where operands repeat, the last of them says
+ * how many entries to step back. */
+enum { IR_KIND_BITS = 0x1FFF, IR_OPTIONAL = 0x2000, IR_STEP_BACK = 0x4000 };
+
 /* Yields the kinds of an instruction's operands, which depend on the values before them. */
 typedef struct {
-    uint16_t pending[96];
+    const uint16_t *next;
     unsigned depth;
+    const uint16_t *interrupted[40]; /* By the parameters of an operand. */
 } IrOperandWalk;
 
-void ir_walk_start(IrOperandWalk *walk, unsigned op);
-/* Returns IR_KIND_END if the instruction takes no further operand. Pairs come one half a time. */
-unsigned ir_walk_next(IrOperandWalk *walk);
+/* The operands before `first` must be plain. */
+static inline void ir_walk_start(IrOperandWalk *walk, unsigned op, unsigned first)
+{
+    walk->next = &ir_grammar_lists[ir_opcode_info(op)->operands + first];
+    walk->depth = 0;
+}
+
+static inline unsigned ir_walk_peek(IrOperandWalk *walk)
+{
+    while (!*walk->next && walk->depth)
+        walk->next = walk->interrupted[--walk->depth];
+    return *walk->next;
+}
+
+/* Returns IR_KIND_END if the instruction takes no further operand. */
+static inline unsigned ir_walk_next(IrOperandWalk *walk)
+{
+    unsigned entry = ir_walk_peek(walk);
+    if (entry)
+        walk->next += 1 - (int)(entry / IR_STEP_BACK);
+    return entry & IR_KIND_BITS;
+}
+
+static inline bool ir_walk_may_end(IrOperandWalk *walk)
+{
+    return !ir_walk_peek(walk) || *walk->next & IR_OPTIONAL;
+}
+
 /* Gives the value of the literal just yielded. Returns false if its parameters are unknown. */
 bool ir_walk_feed(IrOperandWalk *walk, unsigned kind, uint32_t value);
-bool ir_walk_may_end(const IrOperandWalk *walk);
 
 #endif

@@ -45,8 +45,6 @@ enum {
     IR_OPAQUE = IR_HOLDS_HANDLE | IR_HOLDS_POINTER,
 };
 
-enum { IR_SWITCH_ID_MASK = 0xAAAB };
-
 struct IrInst {
     uint16_t op, flags, count;
     uint16_t id_mask; /* Which operands are references; the top two bits repeat. */
@@ -122,14 +120,14 @@ static inline unsigned ir_effects(const IrInst *inst)
 
 static inline bool ir_is_ref(const IrInst *inst, unsigned index)
 {
-    if (__builtin_expect(index >= 16, 0))
+    if (IR_RARELY(index >= 16))
         index = 14 + (index & 1);
     return inst->id_mask >> index & 1;
 }
 
 static inline IrInst *ir_resolve(IrInst *value)
 {
-    while (__builtin_expect(value->op == IR_FORWARD, 0))
+    while (IR_RARELY(value->op == IR_FORWARD))
         value = value->type;
     return value;
 }
@@ -137,7 +135,7 @@ static inline IrInst *ir_resolve(IrInst *value)
 static inline IrInst *ir_arg(const IrInst *inst, unsigned index)
 {
     IrInst *value = inst->args[index].ref;
-    if (__builtin_expect(value->op == IR_FORWARD, 0))
+    if (IR_RARELY(value->op == IR_FORWARD))
         inst->args[index].ref = value = ir_resolve(value);
     return value;
 }
@@ -232,6 +230,13 @@ static inline unsigned ir_targets_end(const IrInst *terminator)
 static inline unsigned ir_targets_step(const IrInst *terminator)
 {
     return terminator->op == SpvOpSwitch ? 2 : 1;
+}
+
+/* The operands before this one are no targets. */
+static inline unsigned ir_values_end(const IrInst *inst)
+{
+    bool branches = inst->op >= SpvOpBranch && inst->op <= SpvOpSwitch;
+    return branches ? ir_targets_first(inst) : inst->count;
 }
 
 #define ir_foreach(vector, item)                                                                   \

@@ -12,16 +12,17 @@ static void start_list(IrBlock *list, IrFunction *function)
     list->tree_size = UINT32_MAX;
 }
 
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch)
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch, uint32_t input_words)
 {
     IrModule *module = ir_new(arena, IrModule, 1);
     module->arena = arena;
     module->scratch = scratch;
+    module->input_words = input_words;
     module->max_id_bound = IR_MAX_ID_BOUND;
     for (unsigned i = 0; i < IR_SECTION_COUNT; i++)
         start_list(&module->sections[i], NULL);
     ir_push(arena, module->locations, (IrLocation){0});
-    ir_values_start(&module->interned, arena, 128);
+    ir_values_start(&module->interned, arena, input_words < 4096 ? 128 : 512);
     return module;
 }
 
@@ -85,9 +86,9 @@ IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
 
 IrBlock *ir_new_block(IrModule *module, IrFunction *function)
 {
-    IrBlock *block = ir_new(module->arena, IrBlock, 1);
-    block->label.op = SpvOpLabel;
-    block->label.type = &ir_no_type;
+    /* Copying takes a few moves, where clearing this much takes a slow string instruction. */
+    static const IrBlock BLANK = {.label = {.op = SpvOpLabel, .type = &ir_no_type}};
+    IrBlock *block = memcpy(ir_allocate_raw(module->arena, sizeof *block), &BLANK, sizeof BLANK);
     block->label.block = block;
     block->label.id = module->next_id++;
     block->function = function;

@@ -40,6 +40,7 @@ typedef struct {
     IrInst *glsl_import;
     uint32_t next_id, stamp;
     uint32_t size; /* Instructions made so far, for budgets. Debug information does not count. */
+    uint32_t input_words;
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
     bool is_shader, has_addresses;
@@ -52,7 +53,7 @@ typedef struct {
 
 #define ir_fail(module, ...) ir_raise((module)->arena->failure, __VA_ARGS__)
 
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch);
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch, uint32_t input_words);
 
 static inline uint32_t ir_new_stamp(IrModule *module)
 {
@@ -68,7 +69,7 @@ static inline IrInst *ir_new_inst(IrModule *module, unsigned op, IrInst *type, u
     IrInst *inst = ir_allocate_raw(module->arena, sizeof *inst + count * sizeof(IrOperand));
     *inst = (IrInst){.op = op,
                      .count = count,
-                     .id_mask = op == IR_PICK ? 0xFFFF : ir_opcode_info(op)->id_mask,
+                     .id_mask = ir_opcode_info(op)->id_mask,
                      .args = (IrOperand *)(inst + 1),
                      .type = type,
                      .id = module->next_id++};

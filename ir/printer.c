@@ -60,9 +60,7 @@ static void put_literal(Printer *printer, unsigned kind, uint64_t value)
 static void put_operands(Printer *printer, const IrInst *inst, bool is_note)
 {
     IrOperandWalk walk;
-    ir_walk_start(&walk, inst->op);
-    if (is_note)
-        ir_walk_next(&walk);
+    ir_walk_start(&walk, inst->op, is_note);
     for (unsigned i = 0; i < inst->count; i++) {
         unsigned kind = ir_walk_next(&walk);
         if (ir_is_ref(inst, i)) {
@@ -115,9 +113,7 @@ static void put_list(Printer *printer, const IrBlock *list)
 
 const char *ir_print(IrModule *module)
 {
-    ir_foreach (module->functions, function)
-        if (function->cfg == IR_CFG_STALE)
-            ir_update_cfg(module, function);
+    ir_update_stale_cfgs(module);
     Printer printer = {.module = module};
     for (IrSection section = 0; section < IR_EPILOGUE; section++)
         put_list(&printer, &module->sections[section]);

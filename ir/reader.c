@@ -30,14 +30,24 @@ static void set_location(Reader *reader, IrInst **field, IrInst *value)
     *field = value;
 }
 
-static void locate(Reader *reader, IrInst *inst)
+static IR_NO_INLINE void add_location(Reader *reader)
 {
-    if (reader->location_changed) {
-        reader->location_index = reader->module->locations.count;
-        ir_push(reader->module->arena, reader->module->locations, reader->location);
-        reader->location_changed = false;
-    }
+    reader->location_index = reader->module->locations.count;
+    ir_push(reader->module->arena, reader->module->locations, reader->location);
+    reader->location_changed = false;
+}
+
+static IR_INLINE void locate(Reader *reader, IrInst *inst)
+{
+    if (IR_RARELY(reader->location_changed))
+        add_location(reader);
     inst->location = reader->location_index;
+}
+
+static IR_INLINE void place(Reader *reader, IrBlock *list, IrInst *inst)
+{
+    locate(reader, inst);
+    ir_insert(list, NULL, inst);
 }
 
 static bool read_debug_location(Reader *reader, IrInst *inst)
@@ -127,12 +137,11 @@ static void read_declaration(Reader *reader, IrInst *inst)
         if (!*slot) {
             *slot = inst;
         } else if (!is_type && !inst->notes) {
-            ir_replace(inst, *slot);
+            ir_decode_alias(&reader->decoder, inst, *slot);
             return;
         }
     }
-    locate(reader, inst);
-    ir_insert(&module->sections[IR_GLOBALS], NULL, inst);
+    place(reader, &module->sections[IR_GLOBALS], inst);
 }
 
 static IrSection section_of(const Reader *reader, const IrInst *inst)
@@ -246,32 +255,11 @@ static void end_function(Reader *reader)
     reader->location_changed = true;
 }
 
-static bool has_ordered_operands(const IrInst *inst)
-{
-    const uint32_t memory =
-        ~(uint32_t)(SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask);
-    const uint32_t texel = SpvImageOperandsMakeTexelVisibleMask |
-                           SpvImageOperandsNonPrivateTexelMask | SpvImageOperandsVolatileTexelMask;
-    switch (inst->op) {
-    case SpvOpLoad:
-        return inst->count > 1 && ir_word(inst, 1) & memory;
-    case SpvOpStore:
-        return inst->count > 2 && ir_word(inst, 2) & memory;
-    case SpvOpImageRead:
-    case SpvOpImageSparseRead:
-    case SpvOpImageFetch:
-        return inst->count > 2 && ir_word(inst, 2) & texel;
-    default:
-        return false;
-    }
-}
-
 static void read_in_block(Reader *reader, IrInst *inst)
 {
     IrBlock *block = reader->block;
-    locate(reader, inst);
     if (ir_is_variable(inst)) {
-        ir_insert(&reader->function->variables, NULL, inst);
+        place(reader, &reader->function->variables, inst);
         return;
     }
     if (inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge) {
@@ -285,10 +273,8 @@ static void read_in_block(Reader *reader, IrInst *inst)
     } else if (inst->op == SpvOpFunctionCall) {
         require(reader, ir_arg(inst, 0)->op == SpvOpFunction, "names no function");
         ir_push(reader->module->arena, reader->function->source_callees, ir_callee(inst));
-    } else if (has_ordered_operands(inst)) {
-        inst->flags |= IR_ORDERED;
     }
-    ir_insert(block, NULL, inst);
+    place(reader, block, inst);
     if (ir_effects(inst) & IR_TERMINATOR) {
         reader->block = NULL;
         set_location(reader, &reader->location.line, NULL);
@@ -308,12 +294,14 @@ static void read_annotation(Reader *reader, IrInst *inst)
     }
 }
 
+/* Most instructions of a function only need their place in a block. */
+static bool is_ordinary(const IrInst *inst)
+{
+    return ir_effects(inst) & IR_MERGEABLE || inst->op == SpvOpLoad || inst->op == SpvOpStore;
+}
+
 static void read_inst(Reader *reader, IrInst *inst)
 {
-    if (reader->block && (ir_effects(inst) & IR_REMOVABLE || inst->op == SpvOpStore)) {
-        read_in_block(reader, inst);
-        return;
-    }
     switch (inst->op) {
     case SpvOpName:
     case SpvOpMemberName:
@@ -351,8 +339,7 @@ static void read_inst(Reader *reader, IrInst *inst)
         start_block(reader, inst->block);
     } else if (inst->op == SpvOpFunctionParameter) {
         require(reader, reader->function && !reader->function->entry, "follows no OpFunction");
-        locate(reader, inst);
-        ir_insert(&reader->function->parameters, NULL, inst);
+        place(reader, &reader->function->parameters, inst);
     } else if (reader->block) {
         read_in_block(reader, inst);
     } else {
@@ -364,10 +351,14 @@ static void read_inst(Reader *reader, IrInst *inst)
 IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
 {
     IrArenaMark mark = ir_arena_mark(scratch);
-    Reader reader = {.module = ir_new_module(arena, scratch)};
+    Reader reader = {.module = ir_new_module(arena, scratch, size / 4)};
     ir_decode_start(&reader.decoder, reader.module, bytes, size);
-    for (IrInst *inst; (inst = ir_decode_next(&reader.decoder));)
-        read_inst(&reader, inst);
+    for (IrInst *inst; (inst = ir_decode_next(&reader.decoder));) {
+        if (reader.block && is_ordinary(inst))
+            place(&reader, reader.block, inst);
+        else
+            read_inst(&reader, inst);
+    }
     if (reader.function)
         ir_fail(reader.module, "the module is truncated: its last function has no end");
     if (!reader.module->sections[IR_MEMORY_MODEL].first)

@@ -29,7 +29,7 @@ void ir_values_start(IrValueTable *table, IrArena *arena, uint32_t expected_coun
                             ir_new(arena, uint32_t, capacity), 0, capacity};
 }
 
-static void grow(IrValueTable *table)
+static IR_NO_INLINE void grow(IrValueTable *table)
 {
     IrValueTable old = *table;
     ir_values_start(table, old.arena, old.capacity * 2);
@@ -48,7 +48,7 @@ static void grow(IrValueTable *table)
 
 IrInst **ir_values_slot(IrValueTable *table, const IrInst *key)
 {
-    if (table->count > table->capacity / 2)
+    if (IR_RARELY(table->count > table->capacity / 2))
         grow(table);
     uint32_t hash = hash_inst(key), mask = table->capacity - 1, at = hash & mask;
     for (; table->hashes[at]; at = (at + 1) & mask)

@@ -232,33 +232,38 @@ static _Noreturn void fail_at(IrModule *module, const IrInst *inst, const char *
             ir_display_location(module, inst), problem);
 }
 
-/* Local values are stamped as the walk passes them. */
-static inline bool is_available(const IrInst *value, const IrBlock *block, uint32_t stamp)
+/* Local values are stamped as the walk passes them, and declarations when they are first used. */
+static IR_INLINE bool is_available(IrInst *value, const IrBlock *block, uint32_t stamp)
 {
-    if (value->stamp == stamp)
-        return ir_dominates(value->block, block);
-    return value->block ? !value->block->function : value->op == SpvOpFunction;
+    if (value->stamp != stamp) {
+        value = ir_resolve(value);
+        if (!value->block)
+            return value->op == SpvOpFunction;
+        if (!value->block->function)
+            value->stamp = stamp;
+    }
+    return value->stamp == stamp && ir_dominates(value->block, block);
 }
 
-static void verify_operands(IrModule *module, IrInst *inst, uint32_t stamp)
+/* Returns false for debug information that names what is not there, and so has to go. */
+static IR_INLINE bool verify_operands(IrModule *module, const IrInst *inst, uint32_t stamp)
 {
-    unsigned end = ir_targets_end(inst) ? ir_targets_first(inst) : inst->count;
-    for (unsigned i = 0; i < end; i++) {
-        if (!ir_is_ref(inst, i) || is_available(ir_arg(inst, i), inst->block, stamp))
+    const IrBlock *block = inst->block;
+    for (unsigned i = 0, end = ir_values_end(inst); i < end; i++) {
+        if (!ir_is_ref(inst, i) || is_available(inst->args[i].ref, block, stamp))
             continue;
-        if (inst->op == IR_DEBUG) {
-            ir_remove(inst);
-            return;
-        }
+        if (inst->op == IR_DEBUG)
+            return false;
         fail_at(module, inst,
                 ir_format(module->arena, "uses %%%u where it is not defined", ir_arg(inst, i)->id));
     }
+    return true;
 }
 
 static void verify_phi(IrModule *module, const IrInst *phi, uint32_t stamp)
 {
     for (unsigned i = 0; i < ir_phi_count(phi); i++) {
-        const IrInst *value = ir_phi_value(phi, i);
+        IrInst *value = ir_phi_value(phi, i);
         if (!is_available(value, ir_phi_edge(phi, i)->block, stamp) ||
             !may_stand_for(value->type, phi->type))
             fail_at(module, phi, "takes a value that does not reach it, or has another type");
@@ -291,8 +296,10 @@ static void verify_function(IrModule *module, IrFunction *function)
     }
     ir_foreach_in_function (function, inst) {
         function->value_count += (ir_effects(inst) & IR_MERGEABLE) != 0;
-        if (inst->op != SpvOpPhi)
-            verify_operands(module, inst, stamp);
+        if (inst->op != SpvOpPhi && !verify_operands(module, inst, stamp)) {
+            ir_remove(inst);
+            continue;
+        }
         function->is_leaf &= ir_effects(inst) & IR_NO_WRITE || inst->op == SpvOpStore;
         if (!ir_operands_fit(inst))
             fail_at(module, inst, "has operands that do not fit it");

@@ -4,61 +4,92 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
-enum { FIRST_CAPACITY = 2048 };
+enum { FLAG_DECORATIONS = IR_NON_UNIFORM | IR_RELAXED | IR_NO_CONTRACTION };
+static const uint32_t NO_LOCATION = UINT32_MAX;
 
-/* Ids are given out on first mention. Annotations come early in a module but are known last, so
- * they and the body are written apart and joined. */
+/* `at` is where the next instruction starts. */
+typedef struct {
+    uint32_t *start, *at, *end;
+} Stream;
+
+/* Annotations come early in a module but are known last, so the parts are written apart. */
+enum { HEAD, NAMES, PROCESSES, DECORATIONS, BODY, STREAM_COUNT };
+
+/* Ids are given out on first mention. */
 typedef struct {
     IrModule *module;
-    IrWords *out;
-    IrWords head, names, decorations, body;
+    Stream streams[STREAM_COUNT];
     IrInstVector notes;
-    IrLocation location; /* The one in force. */
-    uint32_t stamp, bound;
+    IrLocation location;     /* The one in force. */
+    uint32_t location_index; /* Of an equal one, or NO_LOCATION. */
+    uint32_t stamp;
+    uint64_t bound;
+    bool keeps_ids;
 } Writer;
 
-static inline uint32_t id_of(Writer *writer, IrInst *inst)
+static IR_INLINE uint32_t result_id(Writer *writer, IrInst *inst)
 {
     if (inst->stamp != writer->stamp) {
         inst->stamp = writer->stamp;
-        inst->number = writer->module->keeps_ids ? inst->id : writer->bound;
+        inst->number = IR_RARELY(writer->keeps_ids) ? inst->id : writer->bound;
         if (inst->number >= writer->bound)
             writer->bound = inst->number + 1;
     }
     return (uint32_t)inst->number;
 }
 
-/* Returns room for an instruction of at most `count` words. */
-static inline uint32_t *begin(Writer *writer, size_t count)
+/* A value that has been replaced is never stamped. */
+static IR_INLINE uint32_t id_of(Writer *writer, IrInst *value)
 {
-    IrWords *out = writer->out;
-    while (out->capacity - out->count < count)
-        out->items = ir_grow(writer->module->scratch, out->items, &out->capacity, 4);
-    return out->items + out->count + 1;
+    if (__builtin_expect(value->stamp == writer->stamp, 1))
+        return (uint32_t)value->number;
+    return result_id(writer, ir_resolve(value));
 }
 
-static inline void end(Writer *writer, unsigned op, const uint32_t *at)
+static IR_NO_INLINE uint32_t *grow(Writer *writer, Stream *out, const uint32_t *at, size_t count)
 {
-    IrWords *out = writer->out;
-    size_t length = (size_t)(at - out->items) - out->count;
+    size_t used = (size_t)(at - out->start), capacity = 2 * used + count;
+    uint32_t *start = ir_allocate_raw(writer->module->scratch, capacity * sizeof *start);
+    memcpy(start, out->start, used * sizeof *start);
+    *out = (Stream){start, start + (out->at - out->start), start + capacity};
+    return start + used;
+}
+
+/* Returns `at`, or where it has moved to, with room for `count` words. */
+static IR_INLINE uint32_t *reserve(Writer *writer, Stream *out, uint32_t *at, size_t count)
+{
+    return IR_RARELY((size_t)(out->end - at) < count) ? grow(writer, out, at, count) : at;
+}
+
+/* Returns room for the result, its type and `count` operands of one word. */
+static IR_INLINE uint32_t *begin(Writer *writer, Stream *out, size_t count)
+{
+    return reserve(writer, out, out->at, count + 5) + 1;
+}
+
+static IR_INLINE void end(Writer *writer, Stream *out, unsigned op, uint32_t *at)
+{
+    size_t length = (size_t)(at - out->at);
     if (length > IR_MAX_WORD_COUNT)
         ir_fail(writer->module, "%s would have more than 65,535 words", ir_opcode_name(op));
-    out->items[out->count] = (uint32_t)length << SpvWordCountShift | op;
-    out->count += length;
+    *out->at = (uint32_t)length << SpvWordCountShift | op;
+    out->at = at;
 }
 
-static inline size_t word_limit(const IrInst *inst)
+static IR_INLINE uint32_t operand_word(Writer *writer, const IrInst *inst, unsigned index)
 {
-    size_t count = 5 + 2 * (size_t)inst->count;
-    for (unsigned i = 0; inst->text_mask >> i; i++)
-        if (inst->text_mask >> i & 1)
-            count += strlen(inst->args[i].text) / 4;
-    return count;
+    return ir_is_ref(inst, index) ? id_of(writer, inst->args[index].ref) : ir_word(inst, index);
 }
 
-static uint32_t *put_string(uint32_t *at, const char *text)
+static IR_INLINE uint32_t *put_operands(Writer *writer, uint32_t *at, const IrInst *inst)
 {
-    size_t length = strlen(text);
+    for (unsigned i = 0, count = inst->count; i < count; i++)
+        *at++ = operand_word(writer, inst, i);
+    return at;
+}
+
+static uint32_t *put_string(uint32_t *at, const char *text, size_t length)
+{
     uint32_t *end = at + length / 4 + 1;
     end[-1] = 0;
     memcpy(at, text, length);
@@ -67,77 +98,110 @@ static uint32_t *put_string(uint32_t *at, const char *text)
     return end;
 }
 
-static inline uint32_t *put_operands(Writer *writer, uint32_t *at, const IrInst *inst)
+static uint32_t *put_operands_with_text(Writer *writer, Stream *out, uint32_t *at,
+                                        const IrInst *inst)
 {
-    for (unsigned i = 0; i < inst->count; i++) {
-        if (ir_is_ref(inst, i)) {
-            IrInst *value = ir_arg(inst, i);
-            *at++ = id_of(writer, inst->op == SpvOpPhi && i & 1 ? &value->block->label : value);
-        } else if (i < 8 && inst->text_mask >> i & 1) {
-            at = put_string(at, inst->args[i].text);
+    for (unsigned i = 0, texts = inst->text_mask; i < inst->count; i++, texts >>= 1) {
+        if (texts & 1) {
+            size_t length = strlen(inst->args[i].text);
+            at = reserve(writer, out, at, length / 4 + inst->count);
+            at = put_string(at, inst->args[i].text, length);
         } else {
-            *at++ = ir_word(inst, i);
-            if (inst->op == SpvOpSwitch && ir_bit_width(ir_condition(inst)->type) > 32)
-                *at++ = (uint32_t)(inst->args[i].word >> 32);
+            *at++ = operand_word(writer, inst, i);
         }
     }
     return at;
 }
 
-static void write_flag(Writer *writer, IrInst *target, unsigned flag, uint32_t decoration)
+static uint32_t *put_phi_operands(Writer *writer, uint32_t *at, const IrInst *phi)
+{
+    for (unsigned i = 0; i < ir_phi_count(phi); i++) {
+        *at++ = id_of(writer, ir_phi_value(phi, i));
+        *at++ = result_id(writer, &ir_phi_edge(phi, i)->block->label);
+    }
+    return at;
+}
+
+static uint32_t *put_switch_operands(Writer *writer, Stream *out, uint32_t *at, const IrInst *inst)
+{
+    bool is_wide = ir_bit_width(ir_condition(inst)->type) > 32;
+    at = reserve(writer, out, at, 2 * (size_t)inst->count);
+    for (unsigned i = 0; i < inst->count; i++) {
+        *at++ = operand_word(writer, inst, i);
+        if (is_wide && !ir_is_ref(inst, i))
+            *at++ = (uint32_t)(inst->args[i].word >> 32);
+    }
+    return at;
+}
+
+static void write_flag(Writer *writer, const IrInst *target, unsigned flag, uint32_t decoration)
 {
     if (!(target->flags & flag))
         return;
-    uint32_t *at = begin(writer, 3);
-    *at++ = id_of(writer, target);
+    Stream *out = &writer->streams[DECORATIONS];
+    uint32_t *at = begin(writer, out, 1);
+    *at++ = (uint32_t)target->number;
     *at++ = decoration;
-    end(writer, SpvOpDecorate, at);
+    end(writer, out, SpvOpDecorate, at);
 }
 
-static void write_notes(Writer *writer, IrInst *target)
+static IR_NO_INLINE void write_notes(Writer *writer, const IrInst *target)
 {
-    IrWords *out = writer->out;
     /* The list is newest first. */
+    IrInstVector notes = writer->notes;
     ir_foreach_annotation (target, note)
-        ir_push(writer->module->scratch, writer->notes, note);
-    while (writer->notes.count) {
-        const IrInst *note = writer->notes.items[--writer->notes.count];
-        writer->out = ir_note_is_name(note) ? &writer->names : &writer->decorations;
-        uint32_t *at = begin(writer, word_limit(note));
-        *at++ = id_of(writer, target);
-        end(writer, note->op, put_operands(writer, at, note));
+        ir_push(writer->module->scratch, notes, note);
+    while (notes.count) {
+        const IrInst *note = notes.items[--notes.count];
+        Stream *out = &writer->streams[ir_note_is_name(note) ? NAMES : DECORATIONS];
+        uint32_t *at = begin(writer, out, note->count);
+        *at++ = (uint32_t)target->number;
+        end(writer, out, note->op, put_operands_with_text(writer, out, at, note));
     }
-    writer->out = &writer->decorations;
+    writer->notes = notes;
+    if (!(target->flags & FLAG_DECORATIONS))
+        return;
     write_flag(writer, target, IR_NON_UNIFORM, SpvDecorationNonUniform);
     write_flag(writer, target, IR_RELAXED, SpvDecorationRelaxedPrecision);
     write_flag(writer, target, IR_NO_CONTRACTION, SpvDecorationNoContraction);
-    writer->out = out;
 }
 
-static void write_inst(Writer *writer, IrInst *inst)
+static IR_INLINE void encode(Writer *writer, Stream *out, IrInst *inst)
 {
-    bool is_extended = inst->op >= IR_GLSL_BASE;
-    unsigned op = is_extended ? SpvOpExtInst : inst->op;
+    unsigned op = inst->op >= IR_GLSL_BASE ? SpvOpExtInst : inst->op;
     const IrOpcodeInfo *info = ir_opcode_info(op);
-    uint32_t *at = begin(writer, word_limit(inst));
+    uint32_t *at = begin(writer, out, inst->count);
     if (info->has_type)
         *at++ = id_of(writer, inst->type);
     if (info->has_result)
-        *at++ = id_of(writer, inst);
-    if (ir_is_glsl_opcode(inst->op)) {
+        *at++ = result_id(writer, inst);
+    if (op != inst->op && ir_is_glsl_opcode(inst->op)) {
         *at++ = id_of(writer, writer->module->glsl_import);
         *at++ = inst->op - IR_GLSL_BASE;
-    } else if (inst->op == IR_DEBUG && inst->flags & IR_REFERS_FORWARD) {
+    } else if (op != inst->op && inst->flags & IR_REFERS_FORWARD) {
         op = IR_OP_EXT_INST_WITH_FORWARD_REFS;
     }
-    end(writer, op, put_operands(writer, at, inst));
-    if (info->has_result &&
-        (inst->notes || inst->flags & (IR_NON_UNIFORM | IR_RELAXED | IR_NO_CONTRACTION)))
+    if (op == SpvOpPhi)
+        at = put_phi_operands(writer, at, inst);
+    else if (IR_RARELY(op == SpvOpSwitch))
+        at = put_switch_operands(writer, out, at, inst);
+    else if (IR_RARELY(inst->text_mask))
+        at = put_operands_with_text(writer, out, at, inst);
+    else
+        at = put_operands(writer, at, inst);
+    end(writer, out, op, at);
+    if ((inst->notes || inst->flags & FLAG_DECORATIONS) && info->has_result)
         write_notes(writer, inst);
 }
 
+static IR_NO_INLINE void write_inst(Writer *writer, Stream *out, IrInst *inst)
+{
+    encode(writer, out, inst);
+}
+
 /* Each copy of a DebugLine or DebugScope gets an id of its own. */
-static void change_debug_location(Writer *writer, IrInst **current, IrInst *wanted, uint32_t none)
+static void change_debug_location(Writer *writer, Stream *out, IrInst **current, IrInst *wanted,
+                                  uint32_t none)
 {
     if (*current == wanted)
         return;
@@ -150,80 +214,95 @@ static void change_debug_location(Writer *writer, IrInst **current, IrInst *want
     copy.stamp = 0;
     copy.id = writer->module->next_id++;
     copy.notes = NULL;
-    write_inst(writer, &copy);
+    write_inst(writer, out, &copy);
     *current = wanted;
 }
 
-static void change_location(Writer *writer, const IrInst *inst, bool admits_debug_info)
+/* Only the body of a block admits DebugScope and DebugLine. */
+static IR_NO_INLINE void change_location(Writer *writer, Stream *out, const IrInst *inst)
 {
     const IrLocation *wanted = &writer->module->locations.items[inst->location];
     IrLocation *current = &writer->location;
-    if (admits_debug_info) {
-        change_debug_location(writer, &current->debug_scope, wanted->debug_scope,
+    if (inst->block && inst->block->label.op == SpvOpLabel && inst->op != SpvOpPhi) {
+        change_debug_location(writer, out, &current->debug_scope, wanted->debug_scope,
                               IR_DEBUG_NUMBER(NoScope));
-        change_debug_location(writer, &current->debug_line, wanted->debug_line,
+        change_debug_location(writer, out, &current->debug_line, wanted->debug_line,
                               IR_DEBUG_NUMBER(NoLine));
     }
+    bool is_reached =
+        current->debug_scope == wanted->debug_scope && current->debug_line == wanted->debug_line;
+    writer->location_index = is_reached ? inst->location : NO_LOCATION;
     if (current->line == wanted->line)
         return;
     current->line = wanted->line;
     if (wanted->line)
-        write_inst(writer, wanted->line);
+        write_inst(writer, out, wanted->line);
     else
-        end(writer, SpvOpNoLine, begin(writer, 1));
+        end(writer, out, SpvOpNoLine, begin(writer, out, 0));
 }
 
-static void write_list(Writer *writer, const IrBlock *list)
-{
-    ir_foreach_inst (list, inst) {
-        change_location(writer, inst, false);
-        write_inst(writer, inst);
-    }
-}
-
-static void write_merge(Writer *writer, IrBlock *block)
+static void write_merge(Writer *writer, Stream *out, IrBlock *block)
 {
     unsigned first_hint = block->continue_target ? 2 : 1;
-    uint32_t *at = begin(writer, block->control ? word_limit(block->control) : 4);
-    *at++ = id_of(writer, &block->merge->label);
+    uint32_t *at = begin(writer, out, block->control ? block->control->count : 3);
+    *at++ = result_id(writer, &block->merge->label);
     if (block->continue_target)
-        *at++ = id_of(writer, &block->continue_target->label);
+        *at++ = result_id(writer, &block->continue_target->label);
     if (!block->control)
         *at++ = 0;
     for (unsigned i = first_hint; block->control && i < block->control->count; i++)
         *at++ = ir_word(block->control, i);
-    end(writer, block->continue_target ? SpvOpLoopMerge : SpvOpSelectionMerge, at);
+    end(writer, out, block->continue_target ? SpvOpLoopMerge : SpvOpSelectionMerge, at);
+}
+
+static IR_NO_INLINE void write_list(Writer *writer, Stream *out, IrBlock *list)
+{
+    const IrInst *after_merge = list->merge ? list->last : NULL;
+    for (IrInst *inst = list->first; inst; inst = inst->next) {
+        if (IR_RARELY(inst->location != writer->location_index))
+            change_location(writer, out, inst);
+        if (inst == after_merge)
+            write_merge(writer, out, list);
+        encode(writer, out, inst);
+    }
 }
 
 static void write_function(Writer *writer, IrFunction *function)
 {
-    change_location(writer, &function->inst, false);
-    write_inst(writer, &function->inst);
-    write_list(writer, &function->parameters);
+    Stream *out = &writer->streams[BODY];
+    change_location(writer, out, &function->inst);
+    write_inst(writer, out, &function->inst);
+    write_list(writer, out, &function->parameters);
     ir_foreach_block (function, block) {
-        write_inst(writer, &block->label);
+        write_inst(writer, out, &block->label);
         if (block == function->entry)
-            write_list(writer, &function->variables);
-        uint32_t location = UINT32_MAX;
-        ir_foreach_inst (block, inst) {
-            if (inst->location != location) {
-                change_location(writer, inst, inst->op != SpvOpPhi);
-                location = inst->op == SpvOpPhi ? UINT32_MAX : inst->location;
-            }
-            if (!inst->next && block->merge)
-                write_merge(writer, block);
-            write_inst(writer, inst);
+            write_list(writer, out, &function->variables);
+        write_list(writer, out, block);
+        const IrLocation *last = &writer->location;
+        if (last->line || last->debug_line || last->debug_scope) {
+            writer->location = (IrLocation){0};
+            writer->location_index = NO_LOCATION;
         }
-        writer->location = (IrLocation){0};
     }
-    end(writer, SpvOpFunctionEnd, begin(writer, 1));
+    end(writer, out, SpvOpFunctionEnd, begin(writer, out, 0));
 }
 
-static void append(IrWords *all, const IrWords *part)
+static IrWords join_streams(const Writer *writer)
 {
-    if (part->count)
-        memcpy(all->items + all->count, part->items, part->count * sizeof *part->items);
-    all->count += part->count;
+    IrModule *module = writer->module;
+    const uint32_t header[IR_HEADER_WORDS] = {SpvMagicNumber, module->version, module->generator,
+                                              (uint32_t)writer->bound};
+    IrWords all = {.count = IR_HEADER_WORDS, .capacity = IR_HEADER_WORDS};
+    for (unsigned i = 0; i < STREAM_COUNT; i++)
+        all.capacity += writer->streams[i].at - writer->streams[i].start;
+    all.items = ir_allocate_raw(module->arena, all.capacity * sizeof *all.items);
+    memcpy(all.items, header, sizeof header);
+    for (unsigned i = 0; i < STREAM_COUNT; i++) {
+        const Stream *part = &writer->streams[i];
+        memcpy(all.items + all.count, part->start, (part->at - part->start) * sizeof *part->start);
+        all.count += part->at - part->start;
+    }
+    return all;
 }
 
 IrWords ir_write(IrModule *module)
@@ -232,39 +311,29 @@ IrWords ir_write(IrModule *module)
         ir_fail(module, "the id bound %u is beyond the limit of %u", module->input_id_bound,
                 module->max_id_bound);
     /* Updating can declare undefined values, so it precedes the declarations. */
-    ir_foreach (module->functions, function)
-        if (function->cfg == IR_CFG_STALE)
-            ir_update_cfg(module, function);
+    ir_update_stale_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Writer writer = {.module = module, .stamp = ir_new_stamp(module), .bound = 1};
-    IrWords processes = {0};
-    /* Growing from nothing would copy everything about once more. */
-    IrWords *large[] = {&writer.head, &writer.names, &writer.decorations, &writer.body};
-    for (unsigned i = 0; i < IR_LENGTH(large); i++)
-        *large[i] = (IrWords){ir_allocate_raw(module->scratch, FIRST_CAPACITY * sizeof(uint32_t)),
-                              0, FIRST_CAPACITY};
+    Writer writer = {.module = module,
+                     .stamp = ir_new_stamp(module),
+                     .bound = 1,
+                     .keeps_ids = module->keeps_ids};
+    for (unsigned i = 0; i < STREAM_COUNT; i++) {
+        /* Growing from nothing would copy everything about once more. */
+        size_t capacity = 512 + (i == BODY ? module->input_words : module->input_words / 16);
+        uint32_t *start = ir_allocate_raw(module->scratch, capacity * sizeof *start);
+        writer.streams[i] = (Stream){start, start, start + capacity};
+    }
     for (IrSection section = 0; section < IR_EPILOGUE; section++) {
-        writer.out = section < IR_PROCESSES    ? &writer.head
-                     : section == IR_PROCESSES ? &processes
-                                               : &writer.body;
-        write_list(&writer, &module->sections[section]);
+        unsigned part = section < IR_PROCESSES ? HEAD : section == IR_PROCESSES ? PROCESSES : BODY;
+        write_list(&writer, &writer.streams[part], &module->sections[section]);
     }
     ir_foreach (module->functions, function)
         write_function(&writer, function);
-    write_list(&writer, &module->sections[IR_EPILOGUE]);
-
-    uint32_t header[] = {SpvMagicNumber, module->version, module->generator, writer.bound, 0};
-    const IrWords parts[] = {{header, IR_HEADER_WORDS, 0}, writer.head, writer.names, processes,
-                             writer.decorations,           writer.body};
-    IrWords all = {0};
-    for (unsigned i = 0; i < IR_LENGTH(parts); i++)
-        all.capacity += parts[i].count;
-    all.items = ir_allocate_raw(module->arena, all.capacity * sizeof *all.items);
-    for (unsigned i = 0; i < IR_LENGTH(parts); i++)
-        append(&all, &parts[i]);
+    write_list(&writer, &writer.streams[BODY], &module->sections[IR_EPILOGUE]);
     if (writer.bound > module->max_id_bound)
-        ir_fail(module, "the result would need %u ids, beyond the limit of %u", writer.bound,
-                module->max_id_bound);
+        ir_fail(module, "the result would need %u ids, beyond the limit of %u",
+                (unsigned)writer.bound, module->max_id_bound);
+    IrWords all = join_streams(&writer);
     ir_arena_release(module->scratch, mark);
     return all;
 }

@@ -165,12 +165,10 @@ static void note_enumerant(Trimmer *trimmer, const IrInst *inst, unsigned kind, 
 static void note_operands(Trimmer *trimmer, const IrInst *inst, bool is_note)
 {
     IrOperandWalk walk;
-    ir_walk_start(&walk, inst->op);
-    if (is_note)
-        ir_walk_next(&walk);
+    ir_walk_start(&walk, inst->op, is_note);
     for (unsigned i = 0; i < inst->count; i++) {
         unsigned kind = ir_walk_next(&walk);
-        if (kind < IR_KIND_CAPABILITY && kind != IR_KIND_OPCODE)
+        if (kind < IR_KIND_OPCODE)
             continue;
         uint32_t value = ir_word(inst, i);
         ir_walk_feed(&walk, kind, value);

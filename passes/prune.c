@@ -138,8 +138,7 @@ static void mark_operands(Pruner *pruner, IrInst *inst)
         const unsigned harmless = IR_LANEWISE | IR_SPECULATABLE;
         if ((ir_effects(inst) & harmless) != harmless || !ir_is_vector(inst->type))
             demand = EVERYTHING;
-        unsigned end = ir_targets_end(inst) ? ir_targets_first(inst) : inst->count;
-        for (unsigned i = 0; i < end; i++)
+        for (unsigned i = 0, end = ir_values_end(inst); i < end; i++)
             if (ir_is_ref(inst, i))
                 mark(pruner, ir_arg(inst, i), demand);
     } else if (inst->op == SpvOpCompositeInsert) {

@@ -15,21 +15,28 @@ Json = dict[str, Any]
 
 GLSL_BASE = 0x4000
 UNBOUNDED = 0xFFFF
-QUANTIFIERS = {None: 0, "?": 0x4000, "*": 0x8000}
+# As in ir/grammar.h.
+OPTIONAL = 0x2000
+STEP_BACK = 0x4000
+# These kinds are spelled as the kinds of their words.
+PAIRS = {
+    "PairLiteralIntegerIdRef": ["LiteralInteger", "IdRef"],
+    "PairIdRefLiteralInteger": ["IdRef", "LiteralInteger"],
+}
+NUMBER = "LiteralContextDependentNumber"
 # In the order of IrKind; enumerations follow.
 BASIC_KINDS = [
     "None",
     "IdRef",
     "LiteralInteger",
     "LiteralString",
-    "LiteralContextDependentNumber",
     "LiteralSpecConstantOpInteger",
-    "PairLiteralIntegerIdRef",
-    "PairIdRefLiteralInteger",
     "Capability",
     "ExecutionModel",
     "StorageClass",
 ]
+# Their value, or the type of an operand, decides what the words mean.
+DECIDING_KINDS = ["LiteralString", "LiteralSpecConstantOpInteger", "LiteralExtInstInteger", *PAIRS]
 SETS_WITH_LITERALS = ["opencl.std.100", "debuginfo", "opencl.debuginfo.100"]
 # Compilers and the validator already know these, though the packaged grammar may not.
 LATE_ENUMERANTS = {
@@ -50,7 +57,9 @@ def is_id(kind: str) -> bool:
 def id_mask(operands: list[Json]) -> int:
     mask = 0
     for index, operand in enumerate(operands[:16]):
-        if is_id(operand["kind"]):
+        if operand["kind"] in PAIRS:
+            mask |= 0x5555 << index + PAIRS[operand["kind"]].index("IdRef")
+        elif is_id(operand["kind"]):
             mask |= (0xFFFF if operand.get("quantifier") == "*" else 1) << index
     return mask & 0xFFFF
 
@@ -97,10 +106,18 @@ class Tables:
             return self.kinds.index(name)
         return self.kinds.index("IdRef" if is_id(name) else "LiteralInteger")
 
+    def entries(self, operand: Json) -> list[int]:
+        kinds = [self.kind(name) for name in PAIRS.get(operand["kind"], [operand["kind"]])]
+        if operand["kind"] == NUMBER:
+            return [kinds[0], kinds[0] | OPTIONAL | STEP_BACK]
+        if "quantifier" in operand:
+            kinds[0] |= OPTIONAL
+        if operand.get("quantifier") == "*":
+            kinds[-1] |= STEP_BACK * len(kinds)
+        return kinds
+
     def add_operands(self, operands: list[Json]) -> int:
-        return self.add_list(
-            [self.kind(o["kind"]) | QUANTIFIERS[o.get("quantifier")] for o in operands]
-        )
+        return self.add_list([entry for operand in operands for entry in self.entries(operand)])
 
     def add_capabilities(self, entry: Json) -> int:
         names = [n for n in entry.get("capabilities", []) if n in self.capabilities]
@@ -113,24 +130,33 @@ class Tables:
     def plain_count(self, operands: list[Json]) -> int:
         """How many leading operands take one word each, whatever their values."""
         for index, operand in enumerate(operands):
-            if operand["kind"] in BASIC_KINDS[3:8] or self.has_parameters(operand["kind"]):
+            if operand["kind"] in DECIDING_KINDS or self.has_parameters(operand["kind"]):
                 return index
-            if operand.get("quantifier") == "*":
+            if operand.get("quantifier") == "*" or operand["kind"] == NUMBER:
                 return UNBOUNDED
         return len(operands)
+
+    def max_count(self, operands: list[Json]) -> int:
+        """A string counts once, however many words it has."""
+        as_words = [o if o["kind"] != "LiteralString" else {**o, "kind": "IdRef"} for o in operands]
+        return len(operands) if self.plain_count(as_words) == len(operands) else UNBOUNDED
 
     def instruction(self, name: str, entry: Json, is_extended: bool) -> str:
         kinds = [operand["kind"] for operand in entry.get("operands", [])]
         operands = [o for o in entry.get("operands", []) if not o["kind"].startswith("IdResult")]
+        has_type = int(is_extended or "IdResultType" in kinds)
+        has_result = int(is_extended or "IdResult" in kinds)
         fields = [
             self.add_text(name),
             self.add_operands(operands),
             self.add_capabilities(entry),
             id_mask(operands),
             self.plain_count(operands),
+            self.max_count(operands),
             sum("quantifier" not in operand for operand in operands),
-            int(is_extended or "IdResultType" in kinds),
-            int(is_extended or "IdResult" in kinds),
+            1 + has_type + has_result,
+            has_type,
+            has_result,
         ]
         return braces(fields)
 
@@ -170,6 +196,8 @@ def instruction_tables(tables: Tables, core: Json, glsl: Json, effects_path: Pat
         flags = [flag for flag, globs in groups if any(fnmatchcase(short, g) for g in globs)]
         if flags:
             effects.append(f"[{opcode}] = {'|'.join(flags)}")
+    indices.append(f"[IR_PICK] = {len(rows)}")
+    rows.append("{.id_mask = 0xFFFF}")
     effects += ["[IR_DEBUG] = IR_NO_WRITE", "[IR_PICK] = IR_PURE"]
     return [
         array("IrOpcodeInfo ir_opcode_infos[]", rows),
