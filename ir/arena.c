@@ -1,10 +1,14 @@
 #include "ir/arena.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
-enum { CHUNK_SIZE = 120 * 1024 };
+enum { CHUNK_SIZE = 120 << 10, LARGE_ARENA = 2 << 20, LARGE_CHUNK_SIZE = 16 << 20, PAGE = 4096 };
 
 struct IrChunk {
     IrChunk *next;
@@ -39,7 +43,33 @@ static void free_chunk(IrArena *arena, IrChunk *chunk)
     /* The caller's allocator may use the memory again without the sanitizer's knowledge. */
     if (chunk)
         ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    arena->capacity -= chunk ? chunk->size : 0;
     ir_heap_release(arena->heap, chunk);
+}
+
+/* In a large module, page faults and missed address translations take longer than the passes. */
+static void ask_for_huge_pages(IrChunk *chunk)
+{
+#ifdef __linux__
+    madvise(chunk->bytes + -(uintptr_t)chunk->bytes % PAGE, chunk->size - PAGE, MADV_HUGEPAGE);
+#else
+    (void)chunk;
+#endif
+}
+
+static IrChunk *new_chunk(IrArena *arena, size_t size)
+{
+    bool is_large = arena->capacity >= LARGE_ARENA && !arena->heap.allocate;
+    size_t least = is_large ? LARGE_CHUNK_SIZE : CHUNK_SIZE;
+    size_t capacity = size < least ? least : size + 8;
+    IrChunk *chunk = ir_heap_allocate(arena->heap, sizeof *chunk + capacity);
+    if (!chunk)
+        ir_raise(arena->failure, "out of memory");
+    *chunk = (IrChunk){NULL, capacity};
+    arena->capacity += capacity;
+    if (is_large)
+        ask_for_huge_pages(chunk);
+    return chunk;
 }
 
 void ir_arena_advance(IrArena *arena, size_t size)
@@ -48,11 +78,8 @@ void ir_arena_advance(IrArena *arena, size_t size)
     IrChunk *chunk = *link;
     if (!chunk || chunk->size <= size) {
         /* Replacing the chunk that is too small keeps a reused arena from growing without end. */
-        size_t capacity = size < CHUNK_SIZE ? CHUNK_SIZE : size + 8;
-        IrChunk *larger = ir_heap_allocate(arena->heap, sizeof *larger + capacity);
-        if (!larger)
-            ir_raise(arena->failure, "out of memory");
-        *larger = (IrChunk){chunk ? chunk->next : NULL, capacity};
+        IrChunk *larger = new_chunk(arena, size);
+        larger->next = chunk ? chunk->next : NULL;
         free_chunk(arena, chunk);
         *link = chunk = larger;
     }

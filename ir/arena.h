@@ -61,6 +61,7 @@ typedef struct IrChunk IrChunk;
 typedef struct {
     char *cursor, *end;
     IrChunk *current, *first;
+    size_t capacity; /* Of all chunks. */
     IrFailure *failure;
     IrHeap heap;
 } IrArena;

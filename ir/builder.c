@@ -20,7 +20,9 @@ IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
     for (unsigned i = 0; i < MAX_REWRITES; i++) {
         IrInst *folded = ir_fold(&inner, inst);
         if (folded != inst) {
-            value = folded ? folded : inst;
+            /* The rules trust more than the verifier checks. In an invalid module, a value of
+             * another type would break what it did check of the users. */
+            value = folded && ir_may_stand_for(folded->type, inst->type) ? folded : inst;
             break;
         }
     }

@@ -27,6 +27,11 @@ bool ir_built_in_is_volatile(uint32_t built_in, uint32_t model)
     }
 }
 
+bool ir_stage_has_workgroups(uint32_t model)
+{
+    return model > SpvExecutionModelFragment && !is_ray_stage(model);
+}
+
 bool ir_stage_may_read(uint32_t built_in, uint32_t model)
 {
     bool is_hit_stage =
@@ -69,7 +74,7 @@ bool ir_stage_may_read(uint32_t built_in, uint32_t model)
     case SpvBuiltInLocalInvocationId:
     case SpvBuiltInGlobalInvocationId:
     case SpvBuiltInLocalInvocationIndex:
-        return model > SpvExecutionModelFragment && !is_ray_stage(model);
+        return ir_stage_has_workgroups(model);
     default:
         return true;
     }

@@ -10,7 +10,6 @@ bool ir_is_exported(const IrInst *inst)
     return linkage && ir_word(linkage, 2) != SpvLinkageTypeImport;
 }
 
-/* Also those that are no calls: a few instructions take a function to run. */
 static void find_function_users(IrModule *module, IrFunction *function)
 {
     function->calls.count = 0;
@@ -18,7 +17,7 @@ static void find_function_users(IrModule *module, IrFunction *function)
     if (function->is_leaf)
         return;
     ir_foreach_in_function (function, inst) {
-        if (ir_effects(inst) & IR_NO_WRITE || inst->op == SpvOpStore)
+        if (!ir_may_use_functions(inst))
             continue;
         ir_foreach_id (inst, i) {
             if (ir_arg(inst, i)->op == SpvOpFunction) {

@@ -6,13 +6,16 @@
 
 enum { MAX_NESTING = 4096 };
 
+/* The order of a block that the search has found, but that has no place in the function. */
+static const uint32_t UNPLACED = UINT32_MAX, LEFT_OUT = UINT32_MAX - 1;
+
 static _Noreturn void fail_structure(IrModule *module, IrFunction *function, const IrBlock *block)
 {
     ir_fail(module, "the control flow of function %s is not structured at block %%%u",
             ir_display_name(module, &function->inst), block->label.id);
 }
 
-static void enter(IrModule *module, IrBlockVector *stack, IrBlock *block, uint32_t visit)
+static IR_INLINE void enter(IrModule *module, IrBlockVector *stack, IrBlock *block, uint32_t visit)
 {
     block->visit = visit;
     block->order = 0; /* Counts the successors taken, during the search. */
@@ -32,6 +35,8 @@ static IrBlock *next_successor(IrBlock *block, uint32_t visit)
     if (block->continue_target && block->continue_target->visit != visit)
         return block->continue_target;
     const IrInst *last = block->last;
+    if (last->op == SpvOpBranch)
+        return ir_target(last, 0)->visit != visit ? ir_target(last, 0) : NULL;
     unsigned end = ir_targets_end(last), first = ir_targets_first(last);
     while (first + block->order < end) {
         IrBlock *target = ir_target(last, end - 1 - block->order);
@@ -42,13 +47,15 @@ static IrBlock *next_successor(IrBlock *block, uint32_t visit)
     return NULL;
 }
 
+static IrBlockVector new_blocks(IrArena *arena, uint32_t capacity)
+{
+    return (IrBlockVector){ir_allocate_raw(arena, capacity * sizeof(IrBlock *)), 0, capacity};
+}
+
 static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
 {
-    uint32_t expected = function->blocks.count + 8;
-    IrBlockVector stack = {ir_allocate_raw(module->scratch, expected * sizeof(IrBlock *)), 0,
-                           expected};
-    IrBlockVector postorder = {ir_allocate_raw(module->scratch, expected * sizeof(IrBlock *)), 0,
-                               expected};
+    IrBlockVector stack = new_blocks(module->scratch, function->blocks.count + 8);
+    IrBlockVector postorder = new_blocks(module->scratch, function->blocks.count + 8);
     uint32_t visit = ir_new_stamp(module);
     enter(module, &stack, function->entry, visit);
     while (stack.count) {
@@ -57,7 +64,7 @@ static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
             enter(module, &stack, next, visit);
         } else {
             stack.count--;
-            block->order = UINT32_MAX;
+            block->order = UNPLACED;
             ir_push(module->scratch, postorder, block);
         }
     }
@@ -103,59 +110,17 @@ static void open_construct(IrModule *module, IrFunction *function, IrBlock *head
     if (header->depth >= MAX_NESTING)
         ir_fail(module, "function %s nests more than %d levels of control flow",
                 ir_display_name(module, &function->inst), MAX_NESTING);
-    if (merge->merge_of || merge->order != UINT32_MAX ||
+    if (merge->merge_of || merge->order != UNPLACED ||
         (op != SpvOpBranchConditional && op != (continue_target ? SpvOpBranch : SpvOpSwitch)))
         fail_structure(module, function, header);
     merge->merge_of = header;
     if (!continue_target)
         return;
     if (continue_target->continue_of || continue_target == merge ||
-        (continue_target != header && continue_target->order != UINT32_MAX))
+        (continue_target != header && continue_target->order != UNPLACED))
         fail_structure(module, function, header);
     continue_target->continue_of = header;
     header->loop = header;
-}
-
-static void order_blocks(IrModule *module, IrFunction *function)
-{
-    ir_foreach_block (function, block)
-        block->tree_size = 0;
-    IrBlockVector postorder = find_postorder(module, function);
-    function->blocks.count = 0;
-    function->entry->is_dead = false;
-    IrBlock *open = NULL;
-    while (postorder.count) {
-        IrBlock *block = postorder.items[--postorder.count];
-        if (block->is_dead && !block->merge_of && !block->continue_of) {
-            block->order = UINT32_MAX - 1;
-            continue;
-        }
-        if (block->merge_of) {
-            if (block->merge_of != open)
-                fail_structure(module, function, block);
-            open = open->header;
-        }
-        if (block->continue_of && block->continue_of != open)
-            fail_structure(module, function, block);
-        block->function = function;
-        block->order = function->blocks.count;
-        ir_push(module->arena, function->blocks, block);
-        nest(block, open);
-        if (block->is_dead) {
-            empty_dead_block(module, block);
-            continue;
-        }
-        if (block->merge) {
-            open_construct(module, function, block);
-            open = block;
-        }
-        ir_foreach_target (block->last, i) {
-            IrBlock *target = ir_target(block->last, i);
-            if ((target->is_dead && target->order != UINT32_MAX) || target == function->entry)
-                fail_structure(module, function, target);
-            target->is_dead = false;
-        }
-    }
 }
 
 bool ir_is_structured_exit(const IrBlock *block, const IrBlock *target)
@@ -193,37 +158,42 @@ static void note_loose_branch(IrFunction *function, IrBlock *block)
         function->is_unstructured = true;
 }
 
-static void add_edge(IrModule *module, IrBlock *target, IrInst *edge)
+static IR_NO_INLINE void grow_edges(IrModule *module, IrBlock *block)
+{
+    IrInst **edges = ir_allocate_raw(module->arena, sizeof *edges * 2 * block->edge_count);
+    block->edges = memcpy(edges, block->edges, block->edge_count * sizeof *edges);
+    block->edge_capacity = 2 * block->edge_count;
+}
+
+static inline void add_edge(IrModule *module, IrBlock *target, IrInst *edge)
 {
     if (target->edge_count && target->edges[target->edge_count - 1] == edge)
         return;
-    if (target->edge_count == target->edge_capacity) {
-        target->edge_capacity = target->edge_capacity ? 2 * target->edge_capacity : 2;
-        IrInst **edges = ir_allocate_raw(module->arena, target->edge_capacity * sizeof *edges);
-        for (unsigned i = 0; i < target->edge_count; i++)
-            edges[i] = target->edges[i];
-        target->edges = edges;
-    }
+    if (IR_RARELY(target->edge_count == target->edge_capacity))
+        grow_edges(module, target);
     target->edges[target->edge_count++] = edge;
 }
 
-static void collect_edges(IrModule *module, IrFunction *function)
+static void add_edges(IrModule *module, IrFunction *function, IrBlock *block)
 {
-    function->is_unstructured = false;
-    ir_foreach_block (function, block) {
-        IrInst *last = block->last;
-        bool exits = block->is_dead;
-        ir_foreach_target (last, i) {
-            add_edge(module, ir_target(last, i), last);
-            exits |= !block->is_dead && note_exit(function, block, ir_target(last, i));
-        }
-        if (!exits && (last->op == SpvOpBranchConditional || last->op == SpvOpSwitch))
-            note_loose_branch(function, block);
-        /* Arms that join before their merge block. */
-        if (block->edge_count > 1 && block->header && !block->merge_of && !block->continue_of &&
-            !block->continue_target && !ir_is_switch_header(block->header))
-            block->header->has_exits = true;
+    IrInst *last = block->last;
+    bool exits = block->is_dead;
+    ir_foreach_target (last, i) {
+        IrBlock *target = ir_target(last, i);
+        add_edge(module, target, last);
+        if (block->is_dead)
+            continue;
+        if ((target->is_dead && target->order != UNPLACED) || target == function->entry)
+            fail_structure(module, function, target);
+        target->is_dead = false;
+        exits |= note_exit(function, block, target);
     }
+    if (!exits && (last->op == SpvOpBranchConditional || last->op == SpvOpSwitch))
+        note_loose_branch(function, block);
+    /* Arms that join before their merge block. */
+    if (block->edge_count > 1 && block->header && !block->merge_of && !block->continue_of &&
+        !block->continue_target && !ir_is_switch_header(block->header))
+        block->header->has_exits = true;
 }
 
 static IrBlock *common_dominator(IrBlock *a, IrBlock *b)
@@ -238,7 +208,7 @@ static IrBlock *common_dominator(IrBlock *a, IrBlock *b)
 }
 
 /* Going from the last edge to the first, the result only climbs: long chains stay linear. */
-static IrBlock *find_dominator(const IrFunction *function, const IrBlock *block)
+static inline IrBlock *find_dominator(const IrFunction *function, const IrBlock *block)
 {
     if (block->is_dead)
         return block->merge_of ? block->merge_of : block->continue_of;
@@ -253,30 +223,52 @@ static IrBlock *find_dominator(const IrFunction *function, const IrBlock *block)
     return dominator;
 }
 
-static void find_dominators(IrModule *module, IrFunction *function)
+/* All forward edges of a block are known when it takes its place. */
+static void place_blocks(IrModule *module, IrFunction *function, IrBlockVector postorder)
 {
-    IrBlock **blocks = function->blocks.items;
-    uint32_t count = function->blocks.count;
-    /* One round is enough where every loop is entered through its header. */
-    for (bool changed = true; changed; changed &= function->is_unstructured) {
-        changed = false;
-        for (uint32_t i = 1; i < count; i++) {
-            IrBlock *dominator = find_dominator(function, blocks[i]);
-            changed |= dominator != blocks[i]->dominator;
-            blocks[i]->dominator = dominator;
+    if (function->blocks.capacity < postorder.count)
+        function->blocks = new_blocks(module->arena, postorder.count + postorder.count / 4);
+    function->blocks.count = 0;
+    function->entry->is_dead = function->is_unstructured = false;
+    IrBlock *open = NULL;
+    while (postorder.count) {
+        IrBlock *block = postorder.items[--postorder.count];
+        if (block->is_dead && !block->merge_of && !block->continue_of) {
+            block->order = LEFT_OUT;
+            continue;
         }
+        if (block->merge_of) {
+            if (block->merge_of != open)
+                fail_structure(module, function, block);
+            open = open->header;
+        }
+        if (block->continue_of && block->continue_of != open)
+            fail_structure(module, function, block);
+        block->function = function;
+        block->order = function->blocks.count;
+        function->blocks.items[function->blocks.count++] = block;
+        nest(block, open);
+        block->dominator = find_dominator(function, block);
+        if (block->is_dead) {
+            empty_dead_block(module, block);
+        } else if (block->merge) {
+            open_construct(module, function, block);
+            open = block;
+        }
+        add_edges(module, function, block);
     }
-    for (uint32_t i = count; i--;) {
-        blocks[i]->tree_size++;
-        if (i)
-            blocks[i]->dominator->tree_size += blocks[i]->tree_size;
-    }
-    uint32_t *next_index = ir_allocate_raw(module->scratch, count * sizeof *next_index);
-    for (uint32_t i = 0; i < count; i++) {
-        blocks[i]->tree_index = i ? next_index[blocks[i]->dominator->order] : 0;
-        if (i)
-            next_index[blocks[i]->dominator->order] += blocks[i]->tree_size;
-        next_index[i] = blocks[i]->tree_index + 1;
+}
+
+/* Back edges matter only where a loop can be entered other than through its header. */
+static void refine_dominators(const IrFunction *function)
+{
+    for (bool changed = function->is_unstructured; changed;) {
+        changed = false;
+        ir_foreach_block (function, block) {
+            IrBlock *dominator = find_dominator(function, block);
+            changed |= dominator != block->dominator;
+            block->dominator = dominator;
+        }
     }
 }
 
@@ -311,19 +303,42 @@ static void tidy_phi(IrModule *module, IrInst *phi, const IrBlock *block, IrInst
     }
 }
 
+static void number_tree_and_tidy_phis(IrModule *module, IrFunction *function)
+{
+    IrBlock **blocks = function->blocks.items;
+    uint32_t count = function->blocks.count;
+    for (uint32_t i = count; --i;)
+        blocks[i]->dominator->tree_size += ++blocks[i]->tree_size;
+    blocks[0]->tree_size++;
+    IrInst **values = ir_allocate_raw(module->scratch, count * sizeof(IrInst *));
+    uint32_t *next_index = ir_allocate_raw(module->scratch, count * sizeof *next_index);
+    for (uint32_t i = 0; i < count; i++) {
+        IrBlock *block = blocks[i];
+        const IrBlock *header =
+            block->merge_of && !block->continue_of ? block->merge_of : block->header;
+        if (header && block->dominator->order < header->order)
+            fail_structure(module, function, block);
+        block->tree_index = i ? next_index[block->dominator->order] : 0;
+        if (i)
+            next_index[block->dominator->order] += block->tree_size;
+        next_index[i] = block->tree_index + 1;
+        ir_foreach_phi (block, phi)
+            if (!phi_is_tidy(phi, block))
+                tidy_phi(module, phi, block, values);
+    }
+}
+
 void ir_update_cfg(IrModule *module, IrFunction *function)
 {
     if (function->cfg == IR_CFG_CURRENT || !function->entry)
         return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    order_blocks(module, function);
-    collect_edges(module, function);
-    find_dominators(module, function);
-    IrInst **values = ir_allocate_raw(module->scratch, function->blocks.count * sizeof(IrInst *));
+    /* Those that are left out dominate nothing. */
     ir_foreach_block (function, block)
-        ir_foreach_phi (block, phi)
-            if (!phi_is_tidy(phi, block))
-                tidy_phi(module, phi, block, values);
+        block->tree_size = 0;
+    place_blocks(module, function, find_postorder(module, function));
+    refine_dominators(function);
+    number_tree_and_tidy_phis(module, function);
     function->cfg = IR_CFG_CURRENT;
     ir_arena_release(module->scratch, mark);
 }

@@ -2,23 +2,6 @@
 
 #include <math.h>
 
-bool ir_scalar_bits(const IrInst *value, uint64_t *bits)
-{
-    switch (value->op) {
-    case SpvOpConstant:
-        *bits = value->args[0].word | (value->count > 1 ? value->args[1].word << 32 : 0);
-        *bits &= ir_width_mask(ir_bit_width(value->type));
-        return value->count <= 2;
-    case SpvOpConstantTrue:
-    case SpvOpConstantFalse:
-    case SpvOpConstantNull:
-        *bits = value->op == SpvOpConstantTrue;
-        return ir_is_scalar(value->type);
-    default:
-        return false;
-    }
-}
-
 bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits)
 {
     if (!ir_is_vector(value->type))
@@ -117,7 +100,8 @@ IrInst *ir_constant_lanes(IrModule *module, IrInst *type, const uint64_t *bits)
 IrInst *ir_constant(IrModule *module, IrInst *type, uint64_t bits)
 {
     uint64_t lanes[IR_MAX_LANES];
-    for (unsigned i = 0; i < IR_MAX_LANES; i++)
+    lanes[0] = bits;
+    for (unsigned i = 1; i < ir_lane_count(type); i++)
         lanes[i] = bits;
     return ir_constant_lanes(module, type, lanes);
 }

@@ -23,13 +23,28 @@ static inline int64_t ir_sign_extend(uint64_t bits, unsigned width)
 }
 
 /* These return false if the value is no constant of that shape. */
-bool ir_scalar_bits(const IrInst *value, uint64_t *bits);
+static inline bool ir_scalar_bits(const IrInst *value, uint64_t *bits)
+{
+    if (value->op == SpvOpConstant) {
+        *bits = value->args[0].word | (value->count > 1 ? value->args[1].word << 32 : 0);
+        *bits &= ir_width_mask(ir_word(value->type, 0));
+        return value->count <= 2;
+    }
+    if (value->op != SpvOpConstantTrue && value->op != SpvOpConstantFalse &&
+        value->op != SpvOpConstantNull)
+        return false;
+    *bits = value->op == SpvOpConstantTrue;
+    return ir_is_scalar(value->type);
+}
+
 bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits);
 bool ir_constant_is_splat(const IrInst *value, uint64_t *bits);
 
 /* A scalar, or a vector whose lanes are all equal. */
 static inline bool ir_splat_bits(const IrInst *value, uint64_t *bits)
 {
+    if (value->op == SpvOpConstant)
+        return ir_scalar_bits(value, bits);
     return ir_is_constant(value) && ir_constant_is_splat(value, bits);
 }
 

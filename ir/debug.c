@@ -216,7 +216,7 @@ void ir_inline_scopes(IrModule *module, IrBlockVector body, const IrInst *call)
     uint32_t stamp = ir_new_stamp(module), old = 0, inlined = 0;
     ir_foreach (body, block) {
         ir_foreach_inst (block, inst) {
-            if (inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(FunctionDefinition)) {
+            if (ir_is_debug_definition(inst)) {
                 ir_remove(inst);
             } else if (frame) {
                 if (inst->location != old)

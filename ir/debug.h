@@ -16,16 +16,25 @@ static inline bool ir_has_debug_info(const IrModule *module)
     return module->sections[IR_DEBUG_INFO].first;
 }
 
+static inline bool ir_is_debug(const IrInst *inst, uint32_t number)
+{
+    return inst->op == IR_DEBUG && ir_word(inst, 1) == number;
+}
+
 static inline bool ir_is_debug_declare(const IrInst *inst)
 {
-    return inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(Declare) &&
-           inst->count >= IR_DEBUG_INDEXES;
+    return ir_is_debug(inst, IR_DEBUG_NUMBER(Declare)) && inst->count >= IR_DEBUG_INDEXES;
 }
 
 static inline bool ir_is_debug_value(const IrInst *inst)
 {
-    return inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(Value) &&
-           inst->count >= IR_DEBUG_INDEXES;
+    return ir_is_debug(inst, IR_DEBUG_NUMBER(Value)) && inst->count >= IR_DEBUG_INDEXES;
+}
+
+/* Such an instruction must stand in the entry block of its function. */
+static inline bool ir_is_debug_definition(const IrInst *inst)
+{
+    return ir_is_debug(inst, IR_DEBUG_NUMBER(FunctionDefinition));
 }
 
 /* A copy of a DebugDeclare or DebugValue, in no list, for a member of what it describes. The

@@ -74,6 +74,8 @@ static IR_NO_INLINE void allocate_instructions(IrDecoder *decoder)
             if (definitions[id])
                 fail_at(decoder, at, ir_format(module->arena, "defines %%%u a second time", id));
             definitions[id] = inst;
+        } else {
+            inst->id = module->next_id++;
         }
         at += length;
     }
@@ -113,8 +115,8 @@ void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, si
                            .end = words + size / 4,
                            .definitions = ir_new(module->scratch, IrInst *, bound),
                            .bound = bound};
-    allocate_instructions(decoder);
     module->next_id = bound;
+    allocate_instructions(decoder);
 }
 
 static _Noreturn void fail_undefined(const IrDecoder *decoder, uint32_t id)

@@ -85,10 +85,11 @@ struct IrBlock {
     IrBlock *loop;   /* The innermost loop's header, which may be the block itself. */
     IrBlock *breaks; /* The header of the innermost loop or switch, not counting its own. */
     IrBlock *merge_of, *continue_of;
-    uint16_t depth;   /* Constructs around it. */
-    bool is_dead;     /* Never reached, and kept empty because a header names it. */
-    bool in_continue; /* Of any loop. */
-    bool has_exits;   /* Its construct holds branches that are only legal inside it. */
+    IrInst *first_edges[2]; /* Where `edges` points until they are too few. */
+    uint16_t depth;         /* Constructs around it. */
+    bool is_dead;           /* Never reached, and kept empty because a header names it. */
+    bool in_continue;       /* Of any loop. */
+    bool has_exits;         /* Its construct holds branches that are only legal inside it. */
 };
 
 typedef enum { IR_CFG_AS_READ, IR_CFG_CURRENT, IR_CFG_STALE } IrCfgState;
@@ -165,6 +166,12 @@ static inline bool ir_is_chain(const IrInst *inst)
     return inst->op == SpvOpAccessChain || inst->op == SpvOpInBoundsAccessChain;
 }
 
+/* A shuffle, construct, extract or insert. */
+static inline bool ir_moves_members(const IrInst *inst)
+{
+    return inst->op >= SpvOpVectorShuffle && inst->op <= SpvOpCompositeInsert;
+}
+
 /* An extended instruction whose first operand is its set; those of GLSL.std.450 have none. */
 static inline bool ir_names_a_set(const IrInst *inst)
 {
@@ -175,6 +182,12 @@ static inline bool ir_names_a_set(const IrInst *inst)
 static inline bool ir_is_interpolation(const IrInst *inst)
 {
     return inst->op >= IR_GLSL(InterpolateAtCentroid) && inst->op <= IR_GLSL(InterpolateAtOffset);
+}
+
+/* Besides calls, a few instructions take a function to run. */
+static inline bool ir_may_use_functions(const IrInst *inst)
+{
+    return !(ir_effects(inst) & IR_NO_WRITE) && inst->op != SpvOpStore;
 }
 
 /* Of a load, a store or an access chain. */

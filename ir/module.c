@@ -87,9 +87,11 @@ IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
 IrBlock *ir_new_block(IrModule *module, IrFunction *function)
 {
     /* Copying takes a few moves, where clearing this much takes a slow string instruction. */
-    static const IrBlock BLANK = {.label = {.op = SpvOpLabel, .type = &ir_no_type}};
+    static const IrBlock BLANK = {.label = {.op = SpvOpLabel, .type = &ir_no_type},
+                                  .edge_capacity = IR_LENGTH(BLANK.first_edges)};
     IrBlock *block = memcpy(ir_allocate_raw(module->arena, sizeof *block), &BLANK, sizeof BLANK);
     block->label.block = block;
+    block->edges = block->first_edges;
     block->label.id = module->next_id++;
     block->function = function;
     return block;
@@ -133,15 +135,28 @@ void ir_add_capability(IrModule *module, uint32_t capability)
             ir_make_inst(module, SpvOpCapability, &ir_no_type, IR_ARGS({.word = capability})));
 }
 
-static IrInst *find_or_add(IrModule *module, IrSection section, unsigned op, const char *name)
+static IrInst *find_named(const IrModule *module, IrSection section, unsigned op, const char *name)
 {
     ir_foreach_inst (&module->sections[section], inst)
         if (inst->op == op && !strcmp(inst->args[0].text, name))
             return inst;
-    IrInst *inst = ir_make_inst(module, op, &ir_no_type, IR_ARGS({.text = name}));
-    inst->text_mask = 1;
-    ir_insert(&module->sections[section], NULL, inst);
+    return NULL;
+}
+
+static IrInst *find_or_add(IrModule *module, IrSection section, unsigned op, const char *name)
+{
+    IrInst *inst = find_named(module, section, op, name);
+    if (!inst) {
+        inst = ir_make_inst(module, op, &ir_no_type, IR_ARGS({.text = name}));
+        inst->text_mask = 1;
+        ir_insert(&module->sections[section], NULL, inst);
+    }
     return inst;
+}
+
+bool ir_has_extension(const IrModule *module, const char *name)
+{
+    return find_named(module, IR_EXTENSIONS, SpvOpExtension, name);
 }
 
 void ir_add_extension(IrModule *module, const char *name)
@@ -159,4 +174,12 @@ void ir_remove_extension(IrModule *module, const char *name)
 void ir_import_glsl(IrModule *module)
 {
     module->glsl_import = find_or_add(module, IR_IMPORTS, SpvOpExtInstImport, "GLSL.std.450");
+}
+
+void ir_set_interface(IrModule *module, IrInst *entry_point, IrInstVector variables)
+{
+    ir_resize(module, entry_point, IR_ENTRY_INTERFACE + variables.count);
+    entry_point->id_mask = (uint16_t)(~0U << IR_ENTRY_INTERFACE | 1U << IR_ENTRY_FUNCTION);
+    for (uint32_t i = 0; i < variables.count; i++)
+        entry_point->args[IR_ENTRY_INTERFACE + i].ref = variables.items[i];
 }

@@ -40,7 +40,7 @@ typedef struct {
     IrInst *glsl_import;
     uint32_t next_id, stamp;
     uint32_t size; /* Instructions made so far, for budgets. Debug information does not count. */
-    uint32_t input_words;
+    uint32_t input_words;                  /* To size tables. */
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
     bool is_shader, has_addresses;
@@ -103,10 +103,13 @@ IrInst *ir_new_variable(IrModule *module, IrFunction *function, IrInst *pointee)
 /* Whether the module declares it itself; implied capabilities do not count. */
 bool ir_has_capability(const IrModule *module, uint32_t capability);
 void ir_add_capability(IrModule *module, uint32_t capability);
+bool ir_has_extension(const IrModule *module, const char *name);
 void ir_add_extension(IrModule *module, const char *name);
 void ir_remove_extension(IrModule *module, const char *name);
 /* Call it before making the first instruction of GLSL.std.450. */
 void ir_import_glsl(IrModule *module);
+
+void ir_set_interface(IrModule *module, IrInst *entry_point, IrInstVector variables);
 
 static inline IrFunction *ir_entry_function(const IrInst *entry_point)
 {

@@ -70,6 +70,14 @@ void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrInst *
     target->notes = kept;
 }
 
+const char *ir_name(const IrInst *target)
+{
+    ir_foreach_annotation (target, note)
+        if (note->op == SpvOpName && *note->args[0].text)
+            return note->args[0].text;
+    return NULL;
+}
+
 const IrInst *ir_decoration(const IrInst *target, uint32_t decoration)
 {
     ir_foreach_annotation (target, note)
@@ -105,10 +113,8 @@ const char *ir_display_text(IrModule *module, const char *text)
 
 const char *ir_display_name(IrModule *module, const IrInst *inst)
 {
-    ir_foreach_annotation (inst, note)
-        if (note->op == SpvOpName && *note->args[0].text)
-            return ir_display_text(module, note->args[0].text);
-    return ir_format(module->arena, "%%%u", inst->id);
+    const char *name = ir_name(inst);
+    return name ? ir_display_text(module, name) : ir_format(module->arena, "%%%u", inst->id);
 }
 
 const char *ir_display_member(IrModule *module, const IrInst *type, uint32_t member)

@@ -36,7 +36,8 @@ void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOpera
 /* Gives `target` a list of its own without the notes that `drop` accepts. */
 void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrInst *note));
 
-/* These return NULL if there is none. */
+/* These return NULL if there is none. An empty name is none. */
+const char *ir_name(const IrInst *target);
 const IrInst *ir_decoration(const IrInst *target, uint32_t decoration);
 const IrInst *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t decoration);
 

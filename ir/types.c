@@ -2,6 +2,8 @@
 
 #include "ir/constants.h"
 
+enum { MAX_MATCHED_TYPES = 256 };
+
 static bool lacks_arithmetic(const IrModule *module, const IrInst *type)
 {
     uint32_t width = ir_word(type, 0);
@@ -84,6 +86,33 @@ IrInst *ir_member_type(const IrInst *type, uint64_t index)
     }
 }
 
+/* Types can be cyclic, or exponentially large, so what the budget does not reach counts as equal.
+ */
+static bool match_within(const IrInst *a, const IrInst *b, unsigned *budget)
+{
+    if (a == b || !*budget)
+        return true;
+    --*budget;
+    if (a->op != b->op)
+        return false;
+    if (a->op == SpvOpTypePointer)
+        return match_within(ir_pointee(a), ir_pointee(b), budget);
+    /* DXC gives an image a format only where it is declared as a resource. */
+    if (!ir_is_array(a) && a->op != SpvOpTypeStruct)
+        return a->op == SpvOpTypeImage;
+    if (ir_member_count(a) != ir_member_count(b))
+        return false;
+    for (unsigned i = 0; i < (ir_is_array(a) ? 1U : a->count); i++)
+        if (!match_within(ir_member_type(a, i), ir_member_type(b, i), budget))
+            return false;
+    return true;
+}
+
+bool ir_types_match(const IrInst *a, const IrInst *b)
+{
+    return match_within(a, b, &(unsigned){MAX_MATCHED_TYPES});
+}
+
 IrInst *ir_without_arrays(IrInst *type)
 {
     while (ir_is_array(type))
@@ -111,4 +140,14 @@ IrInst *ir_vector_type(IrModule *module, IrInst *lane, unsigned count)
 IrInst *ir_pointer_type(IrModule *module, uint32_t storage, IrInst *pointee)
 {
     return ir_intern(module, SpvOpTypePointer, &ir_no_type, IR_ARGS({.word = storage}, {pointee}));
+}
+
+void ir_update_function_type(IrModule *module, IrFunction *function)
+{
+    IR_VECTOR(IrOperand) types = {0};
+    ir_push(module->scratch, types, (IrOperand){function->inst.type});
+    ir_foreach_inst (&function->parameters, parameter)
+        ir_push(module->scratch, types, (IrOperand){parameter->type});
+    function->inst.args[1].ref =
+        ir_intern(module, SpvOpTypeFunction, &ir_no_type, types.count, types.items);
 }

@@ -59,6 +59,15 @@ static inline bool ir_is_pointer(const IrInst *type)
     return type->op == SpvOpTypePointer || type->op == IR_OP_UNTYPED_POINTER;
 }
 
+/* Whether two types have the same members, whatever their layouts and storage classes. */
+bool ir_types_match(const IrInst *a, const IrInst *b);
+
+/* Pointers may differ in storage class and layout, as in DXC's arguments. */
+static inline bool ir_may_stand_for(const IrInst *type, const IrInst *wanted)
+{
+    return type == wanted || (type->op == SpvOpTypePointer && ir_types_match(type, wanted));
+}
+
 /* Of a pointer value; SpvStorageClassMax for any other. */
 static inline uint32_t ir_storage(const IrInst *value)
 {
@@ -81,5 +90,7 @@ IrInst *ir_uint_type(IrModule *module);
 /* One lane gives `lane` itself. */
 IrInst *ir_vector_type(IrModule *module, IrInst *lane, unsigned count);
 IrInst *ir_pointer_type(IrModule *module, uint32_t storage, IrInst *pointee);
+/* After its result type or its parameters have changed. */
+void ir_update_function_type(IrModule *module, IrFunction *function);
 
 #endif

@@ -144,12 +144,6 @@ static bool shuffle_is_sound(const IrInst *shuffle)
     return shuffle->count - 2U == ir_lane_count(shuffle->type);
 }
 
-/* Pointers may differ in storage class, as in DXC's arguments. */
-static bool may_stand_for(const IrInst *type, const IrInst *wanted)
-{
-    return type == wanted || (type->op == SpvOpTypePointer && wanted->op == SpvOpTypePointer);
-}
-
 /* --relax-struct-store admits a struct of another type with the same members. */
 static bool store_is_sound(const IrInst *store)
 {
@@ -157,14 +151,15 @@ static bool store_is_sound(const IrInst *store)
     if (ir_pointer(store)->type->op == IR_OP_UNTYPED_POINTER)
         return is_value(ir_store_value(store));
     return is_value(ir_store_value(store)) &&
-           (may_stand_for(type, wanted) || (type->op == SpvOpTypeStruct && wanted->op == type->op));
+           (ir_may_stand_for(type, wanted) ||
+            (type->op == SpvOpTypeStruct && wanted->op == type->op));
 }
 
 static bool call_is_sound(const IrInst *call)
 {
     unsigned index = 1;
     ir_foreach_inst (&ir_callee(call)->parameters, parameter)
-        if (index == call->count || !may_stand_for(ir_arg(call, index++)->type, parameter->type))
+        if (index == call->count || !ir_may_stand_for(ir_arg(call, index++)->type, parameter->type))
             return false;
     return index == call->count && call->type == ir_callee(call)->inst.type;
 }
@@ -203,10 +198,10 @@ bool ir_operands_fit(const IrInst *inst)
     case SpvOpVectorShuffle:
         return shuffle_is_sound(inst);
     case SpvOpCopyObject:
-        return may_stand_for(ir_arg(inst, 0)->type, inst->type);
+        return ir_may_stand_for(ir_arg(inst, 0)->type, inst->type);
     case SpvOpSelect:
-        return may_stand_for(ir_arg(inst, 1)->type, inst->type) &&
-               may_stand_for(ir_arg(inst, 2)->type, inst->type) && is_value(ir_condition(inst));
+        return ir_may_stand_for(ir_arg(inst, 1)->type, inst->type) &&
+               ir_may_stand_for(ir_arg(inst, 2)->type, inst->type) && is_value(ir_condition(inst));
     case SpvOpFunctionCall:
         return call_is_sound(inst);
     case SpvOpBranchConditional:
@@ -216,7 +211,7 @@ bool ir_operands_fit(const IrInst *inst)
     case SpvOpReturn:
         return inst->block->function->inst.type->op == SpvOpTypeVoid;
     case SpvOpReturnValue:
-        return may_stand_for(ir_arg(inst, 0)->type, inst->block->function->inst.type);
+        return ir_may_stand_for(ir_arg(inst, 0)->type, inst->block->function->inst.type);
     default:
         if (ir_effects(inst) & (IR_DECLARES_TYPE | IR_DECLARES_CONSTANT))
             return false;
@@ -233,12 +228,14 @@ static _Noreturn void fail_at(IrModule *module, const IrInst *inst, const char *
 }
 
 /* Local values are stamped as the walk passes them, and declarations when they are first used. */
-static IR_INLINE bool is_available(IrInst *value, const IrBlock *block, uint32_t stamp)
+static IR_INLINE bool is_available(IrInst *value, const IrInst *user, const IrBlock *block,
+                                   uint32_t stamp)
 {
     if (value->stamp != stamp) {
         value = ir_resolve(value);
         if (!value->block)
-            return value->op == SpvOpFunction;
+            return value->op == SpvOpFunction &&
+                   (ir_may_use_functions(user) || user->op == IR_DEBUG);
         if (!value->block->function)
             value->stamp = stamp;
     }
@@ -250,7 +247,7 @@ static IR_INLINE bool verify_operands(IrModule *module, const IrInst *inst, uint
 {
     const IrBlock *block = inst->block;
     for (unsigned i = 0, end = ir_values_end(inst); i < end; i++) {
-        if (!ir_is_ref(inst, i) || is_available(inst->args[i].ref, block, stamp))
+        if (!ir_is_ref(inst, i) || is_available(inst->args[i].ref, inst, block, stamp))
             continue;
         if (inst->op == IR_DEBUG)
             return false;
@@ -264,8 +261,8 @@ static void verify_phi(IrModule *module, const IrInst *phi, uint32_t stamp)
 {
     for (unsigned i = 0; i < ir_phi_count(phi); i++) {
         IrInst *value = ir_phi_value(phi, i);
-        if (!is_available(value, ir_phi_edge(phi, i)->block, stamp) ||
-            !may_stand_for(value->type, phi->type))
+        if (!is_available(value, phi, ir_phi_edge(phi, i)->block, stamp) ||
+            !ir_may_stand_for(value->type, phi->type))
             fail_at(module, phi, "takes a value that does not reach it, or has another type");
     }
 }
@@ -300,7 +297,7 @@ static void verify_function(IrModule *module, IrFunction *function)
             ir_remove(inst);
             continue;
         }
-        function->is_leaf &= ir_effects(inst) & IR_NO_WRITE || inst->op == SpvOpStore;
+        function->is_leaf &= !ir_may_use_functions(inst);
         if (!ir_operands_fit(inst))
             fail_at(module, inst, "has operands that do not fit it");
         /* A store that changes the type of its value is left exactly as it is. */

@@ -2,7 +2,7 @@
 #include "ir/reader.h"
 #include "ir/verifier.h"
 #include "opt/optimizer.h"
-#include "opt/specializing.h"
+#include "opt/spec_values.h"
 #include "passes/stages/locations.h"
 
 static void remove_outputs(IrModule *module, const Options *options, const Argument *argument)

@@ -3,9 +3,11 @@
 #include "opt/arguments.h"
 #include "opt/linking.h"
 #include "opt/recipes.h"
+#include "opt/spec_values.h"
 #include "opt/specializing.h"
 #include "opt/steps.h"
 #include "passes/encoding/encoding.h"
+#include "passes/inline/inline.h"
 #include "passes/legalize/legalize.h"
 #include "passes/rewrites/rewrites.h"
 #include "passes/specialize/specialize.h"
@@ -14,13 +16,13 @@
     {                                                                                              \
         {name, NULL, help}, .step = (function), .bits = (features), .traits = (flag_traits)        \
     }
-#define ON_MODULE(name, pass, help)                                                                \
+#define ON_MODULE(name, pass, flag_traits, help)                                                   \
     {                                                                                              \
-        {name, NULL, help}, .module_pass = (pass)                                                  \
+        {name, NULL, help}, .module_pass = (pass), .traits = (flag_traits)                         \
     }
-#define ON_FUNCTIONS(name, pass, help)                                                             \
+#define ON_FUNCTIONS(name, pass, flag_traits, help)                                                \
     {                                                                                              \
-        {name, NULL, help}, .function_pass = (pass), .traits = SETTLES                             \
+        {name, NULL, help}, .function_pass = (pass), .traits = (flag_traits)                       \
     }
 #define STEP_WITH(name, argument, parser, function, help, ...)                                     \
     {                                                                                              \
@@ -65,14 +67,14 @@ static const Flag FLAGS[] = {
          "Inline every call that is not marked DontInline."),
     STEP("--inline-entry-points-opaque", inline_calls, PASS_INLINE_OPAQUE, SETTLES | MOVES_HANDLES,
          "Inline the calls that pass or return resources, and others that are not legal as calls."),
-    STEP("--merge-return", merge_all_returns, 0, SETTLES | MOVES_HANDLES,
-         "Leave each function with one return."),
-    ON_MODULE("--wrap-opkill", pass_wrap_kills,
+    ON_FUNCTIONS("--merge-return", merge_returns, SETTLES | MOVES_HANDLES,
+                 "Leave each function with one return."),
+    ON_MODULE("--wrap-opkill", pass_wrap_kills, 0,
               "Move each OpKill that a continue construct calls into a function of its own, so "
               "that the rest can be inlined."),
-    ON_MODULE("--remove-dont-inline", pass_remove_dont_inline,
+    ON_MODULE("--remove-dont-inline", pass_remove_dont_inline, IGNORES_BODIES,
               "Remove DontInline from all functions."),
-    ON_FUNCTIONS("--fix-func-call-param", pass_copy_chain_arguments,
+    ON_FUNCTIONS("--fix-func-call-param", pass_copy_chain_arguments, SETTLES,
                  "Pass a variable, copied in and out, where a call passes an access chain."),
 
     STEP("--ssa-rewrite", promote, PASS_MAKE_PHIS, SETTLES | MOVES_HANDLES,
@@ -90,15 +92,15 @@ static const Flag FLAGS[] = {
               .default_text = "100"),
     STEP("--private-to-local", localize_globals, 0, SETTLES,
          "Make local each Private variable that only one entry function uses."),
-    ON_FUNCTIONS("--convert-local-access-chains", pass_convert_local_chains,
+    ON_FUNCTIONS("--convert-local-access-chains", pass_convert_local_chains, SETTLES,
                  "Replace constant access chains into local variables by extracts and inserts."),
-    STEP("--copy-propagate-arrays", forward_copies, 0, 0,
-         "Read from the source in place of a local copy, if neither changes."),
+    ON_FUNCTIONS("--copy-propagate-arrays", forward_copies, 0,
+                 "Read from the source in place of a local copy, if neither changes."),
     STEP_WITH("--reduce-load-size", "SHARE", parse_share, narrow_loads,
               "Load just the members in use, if they are less than this share of a struct or "
               "array. Without a value it is 0.9.",
               .default_text = "0.9"),
-    ON_FUNCTIONS("--combine-access-chains", pass_combine_chains,
+    ON_FUNCTIONS("--combine-access-chains", pass_combine_chains, SETTLES,
                  "Join an access chain with the one that it starts from."),
 
     STEP("--ccp", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES, SETTLES,
@@ -111,33 +113,34 @@ static const Flag FLAGS[] = {
          "Merge instructions that compute the same value."),
     STEP("--local-redundancy-elimination", simplify, PASS_MERGE_VALUES | PASS_MERGE_IN_BLOCK,
          SETTLES, "Merge instructions that compute the same value in one block."),
-    ON_FUNCTIONS("--strength-reduction", pass_reduce_strength,
+    ON_FUNCTIONS("--strength-reduction", pass_reduce_strength, SETTLES,
                  "Multiply integers by powers of two with shifts."),
 
     STEP("--eliminate-dead-branches", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES, SETTLES,
          "Follow branches whose condition is constant, and remove the code that is left out."),
     STEP("--merge-blocks", flatten, PASS_JOIN_BLOCKS, SETTLES,
          "Join each block with its only successor."),
-    ON_FUNCTIONS("--cfg-cleanup", ir_update_cfg, "Remove unreachable blocks."),
+    ON_FUNCTIONS("--cfg-cleanup", ir_update_cfg, SETTLES, "Remove unreachable blocks."),
     STEP("--if-conversion", flatten, PASS_MAKE_SELECTS, 0,
          "Turn selections that only compute cheap values into OpSelect."),
-    STEP("--loop-unroll", unroll, 0, SETTLES | MOVES_HANDLES,
-         "Unroll the loops that are marked Unroll and have a known trip count."),
-    ON_FUNCTIONS("--loop-invariant-code-motion", pass_hoist_invariants,
+    ON_FUNCTIONS("--loop-unroll", unroll, SETTLES | MOVES_HANDLES,
+                 "Unroll the loops that are marked Unroll and have a known trip count."),
+    ON_FUNCTIONS("--loop-invariant-code-motion", pass_hoist_invariants, SETTLES,
                  "Move what is the same in each iteration ahead of its loop."),
 
     STEP("--eliminate-dead-code-aggressive", eliminate_dead_code, 0, SETTLES,
          "Remove all code, variables, functions, types and constants that no effect depends on."),
-    STEP("--eliminate-dead-functions", sweep_module, PASS_SWEEP_FUNCTIONS, SETTLES,
+    STEP("--eliminate-dead-functions", sweep_module, PASS_SWEEP_FUNCTIONS, SETTLES | IGNORES_BODIES,
          "Remove functions that no entry point or export reaches."),
-    STEP("--eliminate-dead-variables", sweep_module, PASS_SWEEP_VARIABLES, SETTLES,
+    STEP("--eliminate-dead-variables", sweep_module, PASS_SWEEP_VARIABLES, SETTLES | IGNORES_BODIES,
          "Remove global variables that nothing refers to."),
-    STEP("--eliminate-dead-const", sweep_module, PASS_SWEEP_CONSTANTS, SETTLES,
+    STEP("--eliminate-dead-const", sweep_module, PASS_SWEEP_CONSTANTS, SETTLES | IGNORES_BODIES,
          "Remove constants that nothing refers to."),
-    STEP("--eliminate-dead-inserts", prune_values, 0, SETTLES,
-         "Remove the members and lanes of values that are never read, and what computes them."),
-    STEP("--vector-dce", prune_values, 0, SETTLES, "The same as --eliminate-dead-inserts."),
-    ON_MODULE("--eliminate-dead-members", pass_remove_dead_members,
+    ON_FUNCTIONS(
+        "--eliminate-dead-inserts", prune_values, SETTLES,
+        "Remove the members and lanes of values that are never read, and what computes them."),
+    ON_FUNCTIONS("--vector-dce", prune_values, SETTLES, "The same as --eliminate-dead-inserts."),
+    ON_MODULE("--eliminate-dead-members", pass_remove_dead_members, 0,
               "Remove unused members of uniform blocks, push constants and the shader's own "
               "structs. The others keep their offsets."),
     STEP("--eliminate-dead-input-components", shorten_input_arrays, 0, 0,
@@ -145,47 +148,47 @@ static const Flag FLAGS[] = {
     STEP("--remove-unused-interface-variables", trim_interfaces, 0, 0,
          "Make each entry point list just what it must. Outputs, and inputs that turn on sample "
          "shading, stay."),
-    STEP("--trim-capabilities", trim_capabilities, 0, MAY_WAIT,
-         "Remove unused capabilities, and the extensions that only they needed."),
+    ON_MODULE("--trim-capabilities", pass_trim_capabilities, MAY_WAIT,
+              "Remove unused capabilities, and the extensions that only they needed."),
 
-    STEP("--strip-debug", strip_debug, 0, IGNORES_BODIES,
-         "Remove names, source text, lines and source-level debug information."),
-    STEP("--strip-nonsemantic", strip_non_semantic, 0, IGNORES_BODIES,
-         "Remove non-semantic instructions, DebugPrintf included, and reflection decorations."),
-    STEP("--strip-reflect", strip_non_semantic, 0, IGNORES_BODIES,
-         "The same as --strip-nonsemantic."),
+    ON_MODULE("--strip-debug", pass_strip_debug, IGNORES_BODIES,
+              "Remove names, source text, lines and source-level debug information."),
+    ON_MODULE(
+        "--strip-nonsemantic", pass_strip_non_semantic, IGNORES_BODIES,
+        "Remove non-semantic instructions, DebugPrintf included, and reflection decorations."),
+    ON_MODULE("--strip-reflect", pass_strip_non_semantic, IGNORES_BODIES,
+              "The same as --strip-nonsemantic."),
     STEP("--compact-ids", compact_ids, 0, IGNORES_BODIES | MAY_WAIT,
          "Number the ids without gaps, as is the default. It undoes --canonicalize-ids."),
-    ON_MODULE("--canonicalize-ids", pass_canonicalize_ids,
+    ON_MODULE("--canonicalize-ids", pass_canonicalize_ids, 0,
               "Derive ids from names and content, so that modules compress better together."),
     STEP("--flatten-decorations", already_done, 0, IGNORES_BODIES,
          "Replace decoration groups by plain decorations, as is always done."),
-    ON_MODULE("--unify-const", pass_unify_constants,
+    ON_MODULE("--unify-const", pass_unify_constants, IGNORES_BODIES,
               "Merge equal constants, whatever their names."),
-    ON_MODULE("--remove-duplicates", pass_remove_duplicates,
+    ON_MODULE("--remove-duplicates", pass_remove_duplicates, 0,
               "Merge equal types, decorations, capabilities, extensions and imports."),
 
     STEP_WITH(
         "--set-spec-const-default-value", "\"ID:VALUE ...\"", parse_defaults, set_spec_defaults,
-        "Set the defaults of specialization constants. Ids that the module lacks are ignored."),
-    ON_MODULE("--freeze-spec-const", pass_freeze_spec_constants,
+        "Set the defaults of specialization constants. Ids that the module lacks are ignored.",
+        .traits = IGNORES_BODIES),
+    ON_MODULE("--freeze-spec-const", pass_freeze_spec_constants, IGNORES_BODIES,
               "Make each specialization constant an ordinary one, with its default."),
-    ON_MODULE("--fold-spec-const-op-composite", pass_fold_spec_constants,
+    ON_MODULE("--fold-spec-const-op-composite", pass_fold_spec_constants, IGNORES_BODIES,
               "Compute the specialization operations and composites whose operands are constants."),
 
-    ON_FUNCTIONS("--fix-storage-class", pass_fix_storage_classes,
+    ON_FUNCTIONS("--fix-storage-class", pass_fix_storage_classes, SETTLES,
                  "Give each derived pointer the storage class of its variable."),
-    ON_FUNCTIONS("--interpolate-fixup", pass_fix_interpolants,
+    ON_FUNCTIONS("--interpolate-fixup", pass_fix_interpolants, SETTLES,
                  "Give InterpolateAt... a pointer to the input in place of its value."),
-    ON_MODULE("--fix-opextinst-opcodes", pass_declare_forward_references,
+    ON_MODULE("--fix-opextinst-opcodes", pass_declare_forward_references, IGNORES_BODIES,
               "Use OpExtInstWithForwardRefsKHR just where debug information refers forward."),
-    ON_MODULE("--legalize-multidim-array", pass_flatten_descriptor_arrays,
+    ON_MODULE("--legalize-multidim-array", pass_flatten_descriptor_arrays, 0,
               "Give each array of arrays of resources one dimension."),
-    {{"--spread-volatile-semantics", NULL,
-      "Make volatile the built-ins that can change during an invocation."},
-     .module_pass = pass_mark_volatile_built_ins,
-     .traits = MAY_WAIT},
-    ON_MODULE("--upgrade-memory-model", pass_upgrade_memory_model,
+    ON_MODULE("--spread-volatile-semantics", pass_mark_volatile_built_ins, MAY_WAIT,
+              "Make volatile the built-ins that can change during an invocation."),
+    ON_MODULE("--upgrade-memory-model", pass_upgrade_memory_model, 0,
               "Change from the GLSL450 memory model to Vulkan's."),
 
     STEP("--descriptor-scalar-replacement", split_descriptors,
@@ -197,25 +200,25 @@ static const Flag FLAGS[] = {
     STEP("--descriptor-composite-scalar-replacement", split_descriptors, PASS_SPLIT_STRUCTS,
          MOVES_HANDLES, "The same, for structs and arrays of structs alone."),
     ON_FUNCTIONS(
-        "--replace-desc-array-access-using-var-index", pass_branch_on_descriptor_indices,
+        "--replace-desc-array-access-using-var-index", pass_branch_on_descriptor_indices, SETTLES,
         "Replace each variable index into an array of resources by a branch with constant ones."),
     STEP_WITH("--convert-to-sampled-image", "\"SET:BINDING ...\"", parse_bindings, combine_samplers,
               "Turn the images at those bindings into combined images and samplers."),
-    ON_MODULE("--split-combined-image-sampler", pass_split_combined_samplers,
+    ON_MODULE("--split-combined-image-sampler", pass_split_combined_samplers, 0,
               "Replace each combined image and sampler by NAME_image and NAME_sampler, at the same "
               "binding."),
     ON_MODULE(
-        "--resolve-binding-conflicts", pass_resolve_binding_conflicts,
+        "--resolve-binding-conflicts", pass_resolve_binding_conflicts, 0,
         "Move bindings up until no entry point uses one twice. A sampler goes after its image."),
     STEP_WITH("--switch-descriptorset", "FROM:TO", parse_pair, switch_descriptor_set,
-              "Move all resources of one descriptor set to another."),
+              "Move all resources of one descriptor set to another.", .traits = IGNORES_BODIES),
 
-    ON_FUNCTIONS("--relax-float-ops", pass_relax_floats,
+    ON_FUNCTIONS("--relax-float-ops", pass_relax_floats, SETTLES,
                  "Mark all 32-bit float operations RelaxedPrecision."),
-    ON_MODULE("--convert-relaxed-to-half", pass_relaxed_to_half,
+    ON_MODULE("--convert-relaxed-to-half", pass_relaxed_to_half, 0,
               "Compute in 16-bit floats what is marked RelaxedPrecision."),
     ON_MODULE(
-        "--graphics-robust-access", pass_clamp_indices,
+        "--graphics-robust-access", pass_clamp_indices, 0,
         "Clamp each index into an array, matrix or vector. It fails where a size cannot be known."),
     STEP_WITH("--modify-maximal-reconvergence", "add|remove", parse_add_or_remove,
               set_maximal_reconvergence,

@@ -3,7 +3,7 @@
 #include "ir/notes.h"
 #include "ir/reader.h"
 #include "opt/report/report.h"
-#include "opt/specializing.h"
+#include "opt/spec_values.h"
 #include "passes/entry_points/entry_points.h"
 
 typedef struct {

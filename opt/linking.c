@@ -1,7 +1,6 @@
 #include "opt/linking.h"
 
 #include "ir/reader.h"
-#include "opt/steps.h"
 #include "opt/transpiling.h"
 #include "passes/entry_points/entry_points.h"
 #include "passes/stages/stages.h"
@@ -97,7 +96,7 @@ static const ImpliedStep IMPLIED_STEPS[] = {
     {{{.name = "--previous-stage"}, .step = add_inputs}, has_previous_stage, false},
     {{{.name = "--next-stage"}, .step = remove_outputs}, has_next_stage, false},
     {{{.name = "--for"}, .step = prepare_for_transpiler, .traits = LEGALIZES}, transpiles, true},
-    {{{.name = "--trim-capabilities"}, .step = trim_capabilities}, extracts, true},
+    {{{.name = "--trim-capabilities"}, .module_pass = pass_trim_capabilities}, extracts, true},
 };
 
 const ImpliedStep *implied_step(size_t index)

@@ -92,7 +92,7 @@ enum {
 /* A flag adds a step, reads an option, or else sets the switch in `bits`. */
 struct Flag {
     spvopt_flag_info info;
-    /* A step has one of these four. */
+    /* A step has one of these. */
     void (*step)(IrModule *module, const Options *options, unsigned features);
     void (*step_with)(IrModule *module, const Options *options, const Argument *argument);
     void (*module_pass)(IrModule *module);

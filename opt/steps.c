@@ -1,6 +1,5 @@
 #include "opt/steps.h"
 
-#include "passes/inline/inline.h"
 #include "passes/rewrites/rewrites.h"
 
 /* Steps have one signature, and most need only part of it. */
@@ -23,11 +22,9 @@ void inline_calls(IrModule *module, const Options *options, unsigned goal)
             pass_fix_storage_classes(module, function);
 }
 
-void merge_all_returns(IrModule *module, const Options *options, unsigned features)
+void forward_copies(IrModule *module, IrFunction *function)
 {
-    ir_foreach (module->functions, function)
-        if (function->entry)
-            merge_returns(module, function);
+    pass_forward_copies(module, function);
 }
 
 void promote(IrModule *module, const Options *options, unsigned features)
@@ -48,17 +45,8 @@ void split_aggregates(IrModule *module, const Options *options, const Argument *
 void localize_globals(IrModule *module, const Options *options, unsigned features)
 {
     pass_localize_globals(module);
-    ir_foreach (module->functions, function)
-        pass_fix_storage_classes(module, function);
     pass_trim_interfaces(module, (PassPreserve){.interface = true});
     pass_sweep(module, PASS_SWEEP_VARIABLES | PASS_SWEEP_ONLY_PRIVATE, (PassPreserve){0});
-}
-
-void forward_copies(IrModule *module, const Options *options, unsigned features)
-{
-    ir_foreach (module->functions, function)
-        if (function->entry)
-            pass_forward_copies(module, function);
 }
 
 void narrow_loads(IrModule *module, const Options *options, const Argument *argument)
@@ -85,26 +73,19 @@ void flatten(IrModule *module, const Options *options, unsigned features)
 }
 
 /* An inner loop's trip count may be known once the counter of the outer one is folded. */
-void unroll(IrModule *module, const Options *options, unsigned features)
+void unroll(IrModule *module, IrFunction *function)
 {
-    ir_foreach (module->functions, function) {
-        unsigned rounds = 0;
-        while (function->entry && rounds < MAX_ROUNDS &&
-               pass_unroll(module, function, PASS_UNROLL_ONLY_HINTED)) {
-            pass_simplify(module, function, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES);
-            rounds++;
-        }
-        /* The copies still stand in a loop that runs once. */
-        if (rounds)
-            pass_flatten(module, function, PASS_JOIN_BLOCKS);
-    }
+    unsigned rounds = 0;
+    for (; rounds < MAX_ROUNDS && pass_unroll(module, function, PASS_UNROLL_ONLY_HINTED); rounds++)
+        pass_simplify(module, function, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES);
+    /* The copies still stand in a loop that runs once. */
+    if (rounds)
+        pass_flatten(module, function, PASS_JOIN_BLOCKS);
 }
 
-void prune_values(IrModule *module, const Options *options, unsigned features)
+void prune_values(IrModule *module, IrFunction *function)
 {
-    ir_foreach (module->functions, function)
-        if (function->entry)
-            pass_prune_values(module, function);
+    pass_prune_values(module, function);
 }
 
 void eliminate_dead_code(IrModule *module, const Options *options, unsigned features)
@@ -123,21 +104,6 @@ void sweep_module(IrModule *module, const Options *options, unsigned features)
 void trim_interfaces(IrModule *module, const Options *options, unsigned features)
 {
     pass_trim_interfaces(module, options_preserve(options));
-}
-
-void trim_capabilities(IrModule *module, const Options *options, unsigned features)
-{
-    pass_trim_capabilities(module);
-}
-
-void strip_debug(IrModule *module, const Options *options, unsigned features)
-{
-    pass_strip_debug(module);
-}
-
-void strip_non_semantic(IrModule *module, const Options *options, unsigned features)
-{
-    pass_strip_non_semantic(module);
 }
 
 void shorten_input_arrays(IrModule *module, const Options *options, unsigned features)

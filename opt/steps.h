@@ -5,24 +5,21 @@
 #include "opt/options.h"
 
 void inline_calls(IrModule *module, const Options *options, unsigned goal);
-void merge_all_returns(IrModule *module, const Options *options, unsigned features);
 void promote(IrModule *module, const Options *options, unsigned features);
 void localize_globals(IrModule *module, const Options *options, unsigned features);
-void forward_copies(IrModule *module, const Options *options, unsigned features);
 void simplify(IrModule *module, const Options *options, unsigned features);
 void flatten(IrModule *module, const Options *options, unsigned features);
-void unroll(IrModule *module, const Options *options, unsigned features);
-void prune_values(IrModule *module, const Options *options, unsigned features);
 void eliminate_dead_code(IrModule *module, const Options *options, unsigned features);
 void sweep_module(IrModule *module, const Options *options, unsigned features);
 void trim_interfaces(IrModule *module, const Options *options, unsigned features);
-void trim_capabilities(IrModule *module, const Options *options, unsigned features);
-void strip_debug(IrModule *module, const Options *options, unsigned features);
-void strip_non_semantic(IrModule *module, const Options *options, unsigned features);
 void shorten_input_arrays(IrModule *module, const Options *options, unsigned features);
 void compact_ids(IrModule *module, const Options *options, unsigned features);
 void already_done(IrModule *module, const Options *options, unsigned features);
 void split_descriptors(IrModule *module, const Options *options, unsigned features);
+
+void forward_copies(IrModule *module, IrFunction *function);
+void prune_values(IrModule *module, IrFunction *function);
+void unroll(IrModule *module, IrFunction *function);
 
 void split_aggregates(IrModule *module, const Options *options, const Argument *argument);
 void narrow_loads(IrModule *module, const Options *options, const Argument *argument);

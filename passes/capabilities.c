@@ -2,6 +2,7 @@
  *
  * The grammar does not show every need, so only those listed here are ever removed. */
 #include "ir/images.h"
+#include "ir/lists.h"
 #include "ir/notes.h"
 #include "passes/passes.h"
 
@@ -286,7 +287,7 @@ static void note_list(Trimmer *trimmer, const IrBlock *list)
         need_one_of(trimmer, info->capabilities, ir_effects(inst) & IR_CONVERGENT);
         note_hidden_needs(trimmer, inst);
         bool has_literals = (uint16_t)(~inst->id_mask & ir_width_mask(inst->count));
-        if (has_literals && (inst->op < SpvOpVectorShuffle || inst->op > SpvOpCompositeInsert))
+        if (has_literals && !ir_moves_members(inst))
             note_operands(trimmer, inst, false);
         if (inst->flags & IR_DECORATED)
             ir_foreach_annotation (inst, note)
@@ -298,14 +299,9 @@ static void note_list(Trimmer *trimmer, const IrBlock *list)
 static void find_needs(Trimmer *trimmer)
 {
     IrModule *module = trimmer->module;
-    for (IrSection section = IR_MEMORY_MODEL; section < IR_SECTION_COUNT; section++)
-        note_list(trimmer, &module->sections[section]);
-    ir_foreach (module->functions, function) {
-        note_list(trimmer, &function->parameters);
-        note_list(trimmer, &function->variables);
-        ir_foreach_block (function, block)
-            note_list(trimmer, block);
-    }
+    ir_foreach_list (module, list)
+        if (list != &module->sections[IR_CAPABILITIES])
+            note_list(trimmer, list);
     ir_foreach (trimmer->alternatives, offset) {
         bool is_met = false;
         for (const uint16_t *at = &ir_grammar_lists[offset]; *at; at++)

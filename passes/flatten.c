@@ -105,8 +105,7 @@ static unsigned cost_of_arm(const IrBlock *arm, const IrBlock *merge)
             continue;
         if (!ir_is_speculatable(inst) || cost > MAX_HINTED_COST)
             return UINT16_MAX;
-        if (!ir_is_chain(inst) &&
-            (inst->op < SpvOpVectorShuffle || inst->op > SpvOpCompositeInsert))
+        if (!ir_is_chain(inst) && !ir_moves_members(inst))
             cost += ir_effects(inst) & IR_COSTLY ? COSTLY : 1;
     }
     return cost;
@@ -123,7 +122,9 @@ static bool is_cheap_diamond(const IrModule *module, const IrBlock *header)
 {
     const IrBlock *merge = header->merge;
     uint32_t hints = ir_control_hints(header);
-    if (merge->edge_count != 2 || hints & SpvSelectionControlDontFlattenMask)
+    /* With one target, the second edge is the back edge of a loop that starts at the merge. */
+    if (merge->edge_count != 2 || ir_target(header->last, 1) == ir_target(header->last, 2) ||
+        hints & SpvSelectionControlDontFlattenMask)
         return false;
     unsigned cost = cost_of_arm(ir_target(header->last, 1), merge) +
                     cost_of_arm(ir_target(header->last, 2), merge);

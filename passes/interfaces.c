@@ -64,10 +64,7 @@ static void trim_entry_point(IrModule *module, IrInst *entry, PassPreserve prese
     ir_foreach (uses, use)
         if (use.variable->stamp != listed && may_be_listed(module, use.variable))
             ir_push(module->scratch, list, use.variable);
-    ir_resize(module, entry, IR_ENTRY_INTERFACE + list.count);
-    entry->id_mask = (uint16_t)(~0U << IR_ENTRY_INTERFACE | 1U << IR_ENTRY_FUNCTION);
-    for (uint32_t i = 0; i < list.count; i++)
-        entry->args[IR_ENTRY_INTERFACE + i].ref = list.items[i];
+    ir_set_interface(module, entry, list);
 }
 
 void pass_trim_interfaces(IrModule *module, PassPreserve preserve)

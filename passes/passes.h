@@ -103,6 +103,8 @@ void pass_trim_capabilities(IrModule *module);
 void pass_trim_speculative_capabilities(IrModule *module);
 void pass_strip_debug(IrModule *module);
 void pass_strip_non_semantic(IrModule *module);
+/* Unless the module still imports a non-semantic set. */
+void pass_drop_non_semantic_extensions(IrModule *module);
 
 /* Adds the uniform buffers at that binding to `buffers`, or fails with a list of the candidates. */
 void pass_find_uniform_buffers(IrModule *module, uint32_t set, uint32_t binding,

@@ -115,13 +115,14 @@ static bool tracks_members(const IrInst *type)
     return ir_member_count(type) && !(type->flags & IR_STORAGE_ONLY);
 }
 
-static bool moves_members(const IrInst *inst)
+static inline bool assembles_members(const IrInst *inst)
 {
+    if (!ir_moves_members(inst) || inst->op == SpvOpCompositeExtract)
+        return false;
     if (inst->op == SpvOpVectorShuffle)
         return tracks_members(inst->type) && ir_is_vector(ir_arg(inst, 0)->type) &&
                ir_is_vector(ir_arg(inst, 1)->type);
-    return (inst->op == SpvOpCompositeInsert || inst->op == SpvOpCompositeConstruct) &&
-           tracks_members(inst->type);
+    return tracks_members(inst->type);
 }
 
 static void mark_operands(Pruner *pruner, IrInst *inst)
@@ -134,7 +135,7 @@ static void mark_operands(Pruner *pruner, IrInst *inst)
             mark(pruner, ir_phi_value(inst, i), demand);
             mark(pruner, ir_phi_edge(inst, i), EVERYTHING);
         }
-    } else if (!moves_members(inst)) {
+    } else if (!assembles_members(inst)) {
         const unsigned harmless = IR_LANEWISE | IR_SPECULATABLE;
         if ((ir_effects(inst) & harmless) != harmless || !ir_is_vector(inst->type))
             demand = EVERYTHING;
@@ -249,7 +250,7 @@ static bool is_intact_within(const Pruner *pruner, const IrInst *value, unsigned
     Demand all = ir_width_mask(ir_member_count(value->type));
     if (!is_live(pruner, value) || (value->number & all) == all)
         return true;
-    if (moves_members(value) || value->op == SpvOpPhi || !depth)
+    if (assembles_members(value) || value->op == SpvOpPhi || !depth)
         return false;
     for (unsigned i = 0; ir_effects(value) & IR_LANEWISE && i < value->count; i++)
         if (!is_intact_within(pruner, ir_arg(value, i), depth - 1))
@@ -281,7 +282,7 @@ static void sweep_block(Pruner *pruner, IrBlock *block)
     for (IrInst *inst = block->first, *next; inst != block->last; inst = next) {
         next = inst->next;
         if (is_live(pruner, inst)) {
-            if (moves_members(inst))
+            if (assembles_members(inst))
                 drop_unneeded_members(pruner, inst);
         } else if (inst->op != IR_DEBUG) {
             ir_remove(inst);

@@ -40,16 +40,6 @@ static IrInstVector calls_to(const IrFunction *function)
     return ((const Callers *)function->inst.data)->calls;
 }
 
-static void update_type(IrModule *module, IrFunction *function)
-{
-    IR_VECTOR(IrOperand) types = {0};
-    ir_push(module->scratch, types, (IrOperand){function->inst.type});
-    ir_foreach_inst (&function->parameters, parameter)
-        ir_push(module->scratch, types, (IrOperand){parameter->type});
-    function->inst.args[1].ref =
-        ir_intern(module, SpvOpTypeFunction, &ir_no_type, types.count, types.items);
-}
-
 static void find_temporaries(IrModule *module, IrFunction *function, uint32_t stamp)
 {
     ir_foreach_inst (&function->variables, variable) {
@@ -119,7 +109,7 @@ void pass_arguments_by_value(IrModule *module)
             changed |=
                 may_change(function) && pass_value(module, function, parameter, index++, stamp);
         if (changed)
-            update_type(module, function);
+            ir_update_function_type(module, function);
     }
     ir_arena_release(module->scratch, mark);
 }
@@ -200,7 +190,7 @@ bool pass_trim_signatures(IrModule *module)
             continue;
         bool has_fewer_parameters = trim_parameters(module, function, used);
         if (trim_result(module, function, used) || has_fewer_parameters) {
-            update_type(module, function);
+            ir_update_function_type(module, function);
             changed = true;
         }
     }

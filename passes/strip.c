@@ -1,6 +1,7 @@
 /* Removes information that does not change what a module does. */
 #include "ir/debug.h"
 #include "ir/decoder.h"
+#include "ir/lists.h"
 #include "ir/notes.h"
 #include "passes/passes.h"
 
@@ -12,6 +13,8 @@ typedef struct {
 
 static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list)
 {
+    if (ir_list_opener(list))
+        ir_drop_notes(module, ir_list_opener(list), stripper->drops_note);
     ir_foreach_inst (list, inst) {
         if ((ir_names_a_set(inst) && stripper->drops_set(ir_arg(inst, 0))) ||
             (inst->op == SpvOpExtInstImport && stripper->drops_set(inst))) {
@@ -27,19 +30,19 @@ static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list
     }
 }
 
+void pass_drop_non_semantic_extensions(IrModule *module)
+{
+    ir_foreach_inst (&module->sections[IR_IMPORTS], import)
+        if (ir_is_non_semantic_set(import))
+            return;
+    ir_remove_extension(module, "SPV_KHR_non_semantic_info");
+    ir_remove_extension(module, "SPV_KHR_relaxed_extended_instruction");
+}
+
 static void strip(IrModule *module, const Stripper *stripper)
 {
-    for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
-        strip_list(module, stripper, &module->sections[section]);
-    ir_foreach (module->functions, function) {
-        ir_drop_notes(module, &function->inst, stripper->drops_note);
-        strip_list(module, stripper, &function->parameters);
-        strip_list(module, stripper, &function->variables);
-        ir_foreach_block (function, block) {
-            ir_drop_notes(module, &block->label, stripper->drops_note);
-            strip_list(module, stripper, block);
-        }
-    }
+    ir_foreach_list (module, list)
+        strip_list(module, stripper, list);
     for (uint32_t i = 0; i < module->locations.count; i++) {
         IrLocation *location = &module->locations.items[i];
         if (location->debug_line && stripper->drops_set(ir_arg(location->debug_line, 0)))
@@ -47,11 +50,7 @@ static void strip(IrModule *module, const Stripper *stripper)
         if (location->debug_scope && stripper->drops_set(ir_arg(location->debug_scope, 0)))
             location->debug_scope = NULL;
     }
-    ir_foreach_inst (&module->sections[IR_IMPORTS], import)
-        if (ir_is_non_semantic_set(import))
-            return;
-    ir_remove_extension(module, "SPV_KHR_non_semantic_info");
-    ir_remove_extension(module, "SPV_KHR_relaxed_extended_instruction");
+    pass_drop_non_semantic_extensions(module);
 }
 
 static bool is_debug_set(const IrInst *import)

@@ -3,6 +3,7 @@
 #include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/debug.h"
+#include "ir/lists.h"
 #include "ir/notes.h"
 #include "passes/passes.h"
 
@@ -103,9 +104,9 @@ static bool is_description(const IrInst *inst)
 static bool describes_live_global(const Sweeper *sweeper, const IrInst *inst)
 {
     enum { VARIABLE = 9 };
-    return inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(GlobalVariable) &&
-           inst->count > VARIABLE && ir_is_ref(inst, VARIABLE) &&
-           ir_arg(inst, VARIABLE)->op != IR_DEBUG && ir_arg(inst, VARIABLE)->stamp == sweeper->live;
+    return ir_is_debug(inst, IR_DEBUG_NUMBER(GlobalVariable)) && inst->count > VARIABLE &&
+           ir_is_ref(inst, VARIABLE) && ir_arg(inst, VARIABLE)->op != IR_DEBUG &&
+           ir_arg(inst, VARIABLE)->stamp == sweeper->live;
 }
 
 static void propagate(Sweeper *sweeper)
@@ -170,12 +171,11 @@ static void forget_what_is_gone(Sweeper *sweeper, IrBlock *list, IrInst **none)
             if (!ir_is_ref(inst, i) || !is_described_only(inst, ir_arg(inst, i)) ||
                 ir_arg(inst, i)->stamp == sweeper->live)
                 continue;
-            IrInst *type = ir_arg(inst, i)->type;
+            const IrInst *gone = ir_arg(inst, i);
+            bool is_length = gone->type->op == SpvOpTypeInt && gone->op != SpvOpFunction;
             if (list->function)
                 ir_forget(sweeper->module, inst);
-            else if (type->op == SpvOpTypeInt &&
-                     ir_arg(inst, i)->op !=
-                         SpvOpFunction) /* A length must be a number; zero is unknown. */
+            else if (is_length) /* It must be a number; zero is unknown. */
                 inst->args[i].ref = ir_uint_constant(sweeper->module, 0);
             else
                 inst->args[i].ref = debug_info_none(sweeper->module, inst, none);
@@ -185,8 +185,7 @@ static void forget_what_is_gone(Sweeper *sweeper, IrBlock *list, IrInst **none)
 
 void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
 {
-    ir_foreach (module->functions, function)
-        ir_update_cfg(module, function);
+    ir_update_stale_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Sweeper sweeper = {.module = module, .live = ir_new_stamp(module)};
     mark_reachable(&sweeper, features, preserve);
@@ -203,11 +202,8 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
     module->functions.count = kept;
     if (ir_has_debug_info(module)) {
         IrInst *none = NULL;
-        forget_what_is_gone(&sweeper, &module->sections[IR_DEBUG_INFO], &none);
-        forget_what_is_gone(&sweeper, &module->sections[IR_EPILOGUE], &none);
-        ir_foreach (module->functions, function)
-            ir_foreach_block (function, block)
-                forget_what_is_gone(&sweeper, block, &none);
+        ir_foreach_list (module, list)
+            forget_what_is_gone(&sweeper, list, &none);
     }
     ir_arena_release(module->scratch, mark);
 }

@@ -29,8 +29,8 @@ IrInst *ir_fold_chain(const IrBuilder *builder, IrInst *inst)
     if (!ir_is_chain(base) || count > MAX_INDICES || base->flags & IR_DECORATED)
         return NULL;
     IrOperand args[MAX_INDICES];
-    memcpy(args, base->args, base->count * sizeof *args);
-    memcpy(args + base->count, inst->args + 1, (inst->count - 1) * sizeof *args);
+    for (unsigned i = 0; i < count; i++)
+        args[i] = i < base->count ? base->args[i] : inst->args[i + 1 - base->count];
     inst->flags |= base->flags & IR_NON_UNIFORM;
     return ir_become(builder, inst, base->op == inst->op ? inst->op : SpvOpAccessChain, count,
                      args);

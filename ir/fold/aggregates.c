@@ -22,10 +22,12 @@ static IrInst *restart(const IrBuilder *builder, IrInst *extract, IrInst *source
         return source;
     if (rest + prefix_count > MAX_PATH)
         return NULL;
-    IrOperand args[MAX_PATH + 1] = {{source}};
+    IrOperand args[MAX_PATH + 1];
+    args[0].ref = source;
     for (unsigned i = 0; i < prefix_count; i++)
         args[1 + i] = prefix[i];
-    memcpy(args + 1 + prefix_count, extract->args + 1 + skipped, rest * sizeof *args);
+    for (unsigned i = 0; i < rest; i++)
+        args[1 + prefix_count + i] = extract->args[1 + skipped + i];
     return ir_become(builder, extract, SpvOpCompositeExtract, 1 + prefix_count + rest, args);
 }
 

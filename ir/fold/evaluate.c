@@ -350,6 +350,7 @@ static bool evaluate(const IrModule *module, const IrInst *inst, const IrOperand
 {
     switch (inst->op) {
     case SpvOpBitcast:
+        memset(results, 0, IR_MAX_LANES * sizeof *results);
         return reinterpret(inst->type, operands[0].ref, results);
     case SpvOpAny:
     case SpvOpAll:
@@ -376,7 +377,7 @@ IrInst *ir_evaluate(IrModule *module, const IrInst *inst, const IrOperand *opera
     for (unsigned i = 0; i < inst->count; i++)
         if (!ir_is_ref(inst, i) || !is_plain(operands[i].ref->type))
             return NULL;
-    uint64_t results[IR_MAX_LANES] = {0};
+    uint64_t results[IR_MAX_LANES];
     if (!evaluate(module, inst, operands, results))
         return NULL;
     return ir_constant_lanes(module, inst->type, results);

@@ -109,7 +109,7 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
     IrInst *result = NULL;
     if (builder->folds & IR_FOLD_STRUCTURE)
         result = fold_structure(builder, inst);
-    if (result || !(effects & (IR_LANEWISE | IR_SPECULATABLE)))
+    if (result || !(effects & (IR_LANEWISE | IR_SPECULATABLE)) || ir_moves_members(inst))
         return result;
     if (shared_effects && builder->folds & IR_FOLD_CONSTANTS)
         result = ir_evaluate(builder->module, inst, inst->args);

@@ -10,7 +10,7 @@ static bool is_plain_scalar(const IrInst *type)
 /* It would then run on every path, so no values may make it undefined. */
 static bool is_total(const IrInst *inst)
 {
-    uint64_t bits;
+    uint64_t bits = 0;
     switch (inst->op) {
     case SpvOpIAdd:
     case SpvOpISub:

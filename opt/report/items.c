@@ -8,19 +8,11 @@
 #include "passes/passes.h"
 #include "passes/stages/type_names.h"
 
-static const char *name_of(const IrInst *inst)
-{
-    ir_foreach_annotation (inst, note)
-        if (note->op == SpvOpName && *note->args[0].text)
-            return note->args[0].text;
-    return NULL;
-}
-
 /* A block without an instance name goes by the name of its type. */
 static void add_name(Node *object, const IrInst *item)
 {
-    const char *name = name_of(item);
-    add_string(object, "name", name ? name : name_of(ir_without_arrays(ir_pointee(item->type))));
+    const char *name = ir_name(item);
+    add_string(object, "name", name ? name : ir_name(ir_without_arrays(ir_pointee(item->type))));
 }
 
 static void add_decoration(Node *object, const char *key, const IrInst *item, uint32_t decoration)
@@ -114,7 +106,7 @@ static void add_default(Node *object, IrModule *module, const IrInst *constant)
 void describe_item(Node *list, IrModule *module, SurveyKind kind, IrInst *item)
 {
     if (kind == SURVEY_FUNCTIONS) {
-        add_string(list, NULL, name_of(item));
+        add_string(list, NULL, ir_name(item));
         return;
     }
     Node *object = add_object(list, NULL);

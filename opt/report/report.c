@@ -83,14 +83,6 @@ static void add_difference(Node *parent, const char *key, SurveyKind kind, const
             describe_item(list, from->module, kind, item);
 }
 
-static bool has_extension(const IrModule *module, const char *name)
-{
-    ir_foreach_inst (&module->sections[IR_EXTENSIONS], inst)
-        if (inst->op == SpvOpExtension && !strcmp(inst->args[0].text, name))
-            return true;
-    return false;
-}
-
 static void add_removed_features(Node *removed, const IrModule *before, const IrModule *after)
 {
     Node *list = add_list(removed, "capabilities");
@@ -99,7 +91,7 @@ static void add_removed_features(Node *removed, const IrModule *before, const Ir
             add_string(list, NULL, ir_enumerant_name(IR_KIND_CAPABILITY, ir_word(inst, 0)));
     list = add_list(removed, "extensions");
     ir_foreach_inst (&before->sections[IR_EXTENSIONS], inst)
-        if (inst->op == SpvOpExtension && !has_extension(after, inst->args[0].text))
+        if (inst->op == SpvOpExtension && !ir_has_extension(after, inst->args[0].text))
             add_string(list, NULL, inst->args[0].text);
 }
 

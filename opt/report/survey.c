@@ -46,13 +46,12 @@ static void note_faults(Search *search, const IrInst *inst)
     bool *has_fault = search->survey.has_fault;
     if (!module->is_shader)
         return;
-    if (inst->op == SpvOpVariable && (ir_storage(inst) == SpvStorageClassFunction ||
-                                      ir_storage(inst) == SpvStorageClassPrivate)) {
+    if (inst->op == SpvOpVariable && is_local_pointer(inst)) {
         IrInst *type = ir_pointee(inst->type);
         has_fault[FAULT_RESOURCE_IN_VARIABLE] |= (type->flags & IR_OPAQUE) != 0;
         has_fault[FAULT_LAYOUT_ON_LOCAL] |=
             type->flags & IR_LAID_OUT && module->version >= IR_VERSION_1_5;
-    } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect) {
+    } else if (is_choice(inst)) {
         has_fault[FAULT_RESOURCE_CHOICE] |=
             inst->type->flags & IR_HOLDS_HANDLE ||
             (inst->type->flags & IR_HOLDS_POINTER && !may_vary(module, inst));
@@ -129,7 +128,7 @@ Survey survey_entry_point(const Surveyor *surveyor, IrInst *entry)
             ir_word(mode, 1) == SpvExecutionModeLocalSizeId)
             search.survey.workgroup_size = mode;
     }
-    if (surveyor->workgroup_size && stage_has_workgroups(entry_model(entry))) {
+    if (surveyor->workgroup_size && ir_stage_has_workgroups(entry_model(entry))) {
         reach(&search, surveyor->workgroup_size);
         search.survey.workgroup_size = surveyor->workgroup_size;
     }

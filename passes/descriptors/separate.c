@@ -65,20 +65,15 @@ static void split_declaration(Separator *separator, IrInst *inst, IrInst *before
 
 static void split_parameters(Separator *separator, IrFunction *function)
 {
-    IrModule *module = separator->module;
-    IR_VECTOR(IrOperand) signature = {0};
     uint32_t count = separator->replaced.count;
-    ir_foreach_inst (&function->parameters, parameter)
-        if (parameter->type->stamp == separator->split)
+    ir_foreach_inst (&function->parameters, parameter) {
+        if (parameter->type->stamp == separator->split) {
             split_declaration(separator, parameter, parameter);
-    if (count == separator->replaced.count)
-        return;
-    ir_push(module->scratch, signature, (IrOperand){function->inst.type});
-    ir_foreach_inst (&function->parameters, parameter)
-        if (parameter->stamp != separator->split)
-            ir_push(module->scratch, signature, (IrOperand){parameter->type});
-    function->inst.args[1].ref =
-        ir_intern(module, SpvOpTypeFunction, &ir_no_type, signature.count, signature.items);
+            ir_remove(parameter);
+        }
+    }
+    if (count != separator->replaced.count)
+        ir_update_function_type(separator->module, function);
 }
 
 static _Noreturn void fail_at(IrModule *module, const IrInst *user)

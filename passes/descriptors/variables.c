@@ -69,9 +69,7 @@ void replace_in_interfaces(IrModule *module, uint32_t stamp)
             ir_foreach (*(IrInstVector *)variable->data, part)
                 ir_push(module->scratch, listed, part);
         }
-        ir_resize(module, entry, IR_ENTRY_INTERFACE + kept);
-        entry->id_mask = (uint16_t)(~0U << IR_ENTRY_INTERFACE | 1U << IR_ENTRY_FUNCTION);
-        for (uint32_t i = 0; i < kept; i++)
-            entry->args[IR_ENTRY_INTERFACE + i].ref = listed.items[i];
+        listed.count = kept;
+        ir_set_interface(module, entry, listed);
     }
 }

@@ -1,5 +1,6 @@
 #include "passes/encoding/hash.h"
 
+#include "ir/lists.h"
 #include "ir/notes.h"
 #include "passes/encoding/encoding.h"
 
@@ -26,26 +27,14 @@ uint64_t hash_notes(const IrInst *target)
     return hash;
 }
 
-static void visit_list(IrBlock *list, void (*visit)(IrInst *inst, void *context), void *context)
-{
-    ir_foreach_inst (list, inst)
-        visit(inst, context);
-}
-
 void visit_module(IrModule *module, void (*visit)(IrInst *inst, void *context), void *context)
 {
-    for (IrSection section = 0; section < IR_EPILOGUE; section++)
-        visit_list(&module->sections[section], visit, context);
-    ir_foreach (module->functions, function) {
-        visit(&function->inst, context);
-        visit_list(&function->parameters, visit, context);
-        visit_list(&function->variables, visit, context);
-        ir_foreach_block (function, block) {
-            visit(&block->label, context);
-            visit_list(block, visit, context);
-        }
+    ir_foreach_list (module, list) {
+        if (ir_list_opener(list))
+            visit(ir_list_opener(list), context);
+        ir_foreach_inst (list, inst)
+            visit(inst, context);
     }
-    visit_list(&module->sections[IR_EPILOGUE], visit, context);
 }
 
 static void add_to_fingerprint(IrInst *inst, void *context)

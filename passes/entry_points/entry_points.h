@@ -15,9 +15,6 @@ static inline uint32_t entry_model(const IrInst *entry)
     return ir_word(entry, IR_ENTRY_MODEL);
 }
 
-/* Whether the stage runs in workgroups. */
-bool stage_has_workgroups(uint32_t model);
-
 /* "vertex", "closest-hit". */
 const char *stage_name(uint32_t model);
 

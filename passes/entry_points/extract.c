@@ -4,8 +4,9 @@
  * marks what it reaches, and the sections are linked anew from just those instructions. */
 #include <stdlib.h>
 
+#include "ir/built_ins.h"
 #include "ir/calls.h"
-#include "ir/decoder.h"
+#include "ir/debug.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 #include "passes/entry_points/entry_points.h"
@@ -36,18 +37,13 @@ typedef struct {
     uint32_t stamp;
 } Search;
 
-static bool is_debug(const IrInst *inst, uint32_t number)
-{
-    return inst->op == IR_DEBUG && ir_word(inst, 1) == number;
-}
-
 static IrInst *find_owner(const IrInst *inst, IrSection section)
 {
     if (section == IR_EXECUTION_MODES || inst->op == SpvOpTypeForwardPointer)
         return ir_arg(inst, 0);
-    if (is_debug(inst, IR_DEBUG_NUMBER(SourceContinued)))
+    if (ir_is_debug(inst, IR_DEBUG_NUMBER(SourceContinued)))
         return inst->prev;
-    if (is_debug(inst, IR_DEBUG_NUMBER(EntryPoint)) && inst->count > 2 && ir_is_ref(inst, 2))
+    if (ir_is_debug(inst, IR_DEBUG_NUMBER(EntryPoint)) && inst->count > 2 && ir_is_ref(inst, 2))
         return ir_arg(inst, 2);
     if (section < IR_DEBUG_INFO || ir_effects(inst) & IR_GRAPH)
         return NULL;
@@ -60,9 +56,9 @@ static IrInst *find_owner(const IrInst *inst, IrSection section)
 static bool is_root(const IrInst *inst, IrSection section, PassPreserve preserve)
 {
     if (inst->op == IR_DEBUG)
-        return is_debug(inst, IR_DEBUG_NUMBER(CompilationUnit)) ||
-               is_debug(inst, IR_DEBUG_NUMBER(BuildIdentifier)) ||
-               is_debug(inst, IR_DEBUG_NUMBER(StoragePath));
+        return ir_is_debug(inst, IR_DEBUG_NUMBER(CompilationUnit)) ||
+               ir_is_debug(inst, IR_DEBUG_NUMBER(BuildIdentifier)) ||
+               ir_is_debug(inst, IR_DEBUG_NUMBER(StoragePath));
     if (section != IR_GLOBALS)
         return inst->op != SpvOpEntryPoint && inst->op != SpvOpString && section != IR_IMPORTS;
     return !ir_opcode_info(inst->op)->has_result || ir_is_exported(inst) ||
@@ -189,7 +185,7 @@ IrWords extract_entry_points(Library *library, IrInstVector entries)
         reach(&search, root);
     ir_foreach (entries, entry) {
         reach(&search, entry);
-        if (stage_has_workgroups(entry_model(entry)))
+        if (ir_stage_has_workgroups(entry_model(entry)))
             reach(&search, library->workgroup_size);
     }
     while (search.pending.count)
@@ -207,8 +203,5 @@ void pass_trim_extract(IrModule *module, PassPreserve preserve)
     preserve.inputs = true;
     pass_trim_interfaces(module, preserve);
     pass_sweep(module, PASS_SWEEP_ALL, preserve);
-    ir_foreach_inst (&module->sections[IR_IMPORTS], import)
-        if (ir_is_non_semantic_set(import))
-            return;
-    ir_remove_extension(module, "SPV_KHR_non_semantic_info");
+    pass_drop_non_semantic_extensions(module);
 }

@@ -44,12 +44,6 @@ const char *stage_name(uint32_t model)
     return find_stage(model)->name;
 }
 
-bool stage_has_workgroups(uint32_t model)
-{
-    return model > SpvExecutionModelFragment &&
-           (model < SpvExecutionModelRayGenerationKHR || model > SpvExecutionModelCallableKHR);
-}
-
 IrInstVector list_entry_points(IrModule *module)
 {
     IrInstVector entries = {0};

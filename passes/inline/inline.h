@@ -4,12 +4,6 @@
 
 #include "passes/passes.h"
 
-/* Such an instruction must stand in the entry block of its function. */
-static inline bool marks_definition(const IrInst *inst)
-{
-    return inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(FunctionDefinition);
-}
-
 /* Leaves at most one return, outside every construct. */
 void merge_returns(IrModule *module, IrFunction *function);
 

@@ -4,16 +4,10 @@
 #include "passes/inline/inline.h"
 #include "passes/legalize/legalize.h"
 
-static bool is_local_storage(const IrInst *pointer)
-{
-    return ir_storage(pointer) == SpvStorageClassFunction ||
-           ir_storage(pointer) == SpvStorageClassPrivate;
-}
-
 /* Local memory must not hold handles or laid-out types, so it has to be seen whole and replaced. */
 static bool is_doomed_memory(const IrInst *value)
 {
-    return is_local_storage(value) && ir_pointee(value->type)->flags & (IR_OPAQUE | IR_LAID_OUT);
+    return is_local_pointer(value) && ir_pointee(value->type)->flags & (IR_OPAQUE | IR_LAID_OUT);
 }
 
 static bool inst_needs_inlining(const IrInst *inst)
@@ -54,7 +48,7 @@ bool call_needs_inlining(const IrModule *module, const IrInst *call)
         uint32_t storage = ir_storage(argument);
         if (argument->op != SpvOpVariable && argument->op != SpvOpFunctionParameter)
             return true;
-        if (!is_local_storage(argument) && storage != SpvStorageClassWorkgroup &&
+        if (!is_local_pointer(argument) && storage != SpvStorageClassWorkgroup &&
             storage != SpvStorageClassUniformConstant && storage != SpvStorageClassAtomicCounter)
             return true;
     }

@@ -6,6 +6,7 @@
  *
  * The second form also serves a selection that several paths leave normally. */
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "ir/demote.h"
 #include "ir/edges.h"
 #include "passes/inline/inline.h"
@@ -68,15 +69,12 @@ static void wrap_in_loop(IrModule *module, IrFunction *function)
     loop->merge = ir_new_block(module, function);
     loop->continue_target = ir_new_block(module, function);
     ir_foreach_inst (function->entry, inst)
-        if (marks_definition(inst))
+        if (ir_is_debug_definition(inst))
             ir_move(entry, NULL, inst);
     ir_set_branch(module, entry, loop);
     ir_set_branch(module, loop, function->entry);
     ir_set_branch(module, loop->continue_target, loop);
     ir_set_terminator(module, loop->merge, SpvOpUnreachable, 0, NULL);
-    ir_foreach_inst (function->entry, inst)
-        if (inst->op == IR_DEBUG && ir_word(inst, 1) == IR_DEBUG_NUMBER(FunctionDefinition))
-            ir_move(entry, entry->last, inst);
     function->entry = entry;
     ir_update_cfg(module, function);
 }

@@ -56,7 +56,7 @@ static IrInst *interpolate(const IrBuilder *builder, IrInst *inst, IrInst *value
         copy->args[0].ref = pointer;
         return ir_emit(builder, copy);
     }
-    if (!depth || value->op < SpvOpVectorShuffle || value->op > SpvOpCompositeInsert)
+    if (!depth || !ir_moves_members(value))
         ir_fail(builder->module, "%s in %s interpolates a value that is no input of the stage",
                 ir_opcode_name(inst->op), ir_display_location(builder->module, inst));
     ir_foreach_id (copy, i)

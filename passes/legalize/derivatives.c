@@ -109,8 +109,10 @@ static void query_every_candidate(IrModule *module, IrInst *query, const IrInst 
         if (ir_arg(pick, i)->op == SpvOpUndef)
             continue;
         IrInst *copy = ir_copy_inst(module, query);
-        copy->args[0].ref = specialize(&builder, ir_arg(query, 0), tag,
-                                       ir_uint_constant(module, i - 1), ir_new_stamp(module));
+        uint32_t stamp = ir_new_stamp(module);
+        ir_foreach_id (copy, k)
+            copy->args[k].ref =
+                specialize(&builder, ir_arg(query, k), tag, ir_uint_constant(module, i - 1), stamp);
         ir_push(module->scratch, *pending, ir_emit(&builder, copy));
         result = ir_build_select(&builder, ir_build_is(&builder, tag, i - 1), copy, result);
     }

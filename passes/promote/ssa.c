@@ -200,7 +200,8 @@ static IrInst *literal_path(const AccessPath *path, IrInst *type, IrOperand *lit
 
 static IrInst *read_member(const IrBuilder *builder, IrInst *whole, const AccessPath *path)
 {
-    IrOperand args[MAX_ACCESS_DEPTH + 1] = {{whole}};
+    IrOperand args[MAX_ACCESS_DEPTH + 1];
+    args[0].ref = whole;
     IrInst *type = literal_path(path, whole->type, args + 1);
     return ir_build(builder, SpvOpCompositeExtract, type, path->count + 1, args);
 }
@@ -208,7 +209,9 @@ static IrInst *read_member(const IrBuilder *builder, IrInst *whole, const Access
 static IrInst *write_member(const IrBuilder *builder, IrInst *whole, const AccessPath *path,
                             IrInst *value)
 {
-    IrOperand args[MAX_ACCESS_DEPTH + 2] = {{value}, {whole}};
+    IrOperand args[MAX_ACCESS_DEPTH + 2];
+    args[0].ref = value;
+    args[1].ref = whole;
     literal_path(path, whole->type, args + 2);
     return ir_build(builder, SpvOpCompositeInsert, whole->type, path->count + 2, args);
 }

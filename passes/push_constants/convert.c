@@ -3,6 +3,7 @@
 #include "ir/memory.h"
 #include "ir/notes.h"
 #include "ir/uniformity.h"
+#include "passes/descriptors/variables.h"
 #include "passes/promote/promote.h"
 
 enum { MAX_TYPE_DEPTH = 255 };
@@ -20,15 +21,13 @@ void pass_find_uniform_buffers(IrModule *module, uint32_t set, uint32_t binding,
     const char *candidates = "", *problem = "no resource has that binding";
     bool is_found = false, is_refused = false;
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
-        const IrInst *its_set = ir_decoration(inst, SpvDecorationDescriptorSet);
-        const IrInst *its_binding = ir_decoration(inst, SpvDecorationBinding);
-        if (!ir_is_variable(inst) || !its_set || !its_binding)
+        PassBinding place;
+        if (!find_binding(inst, &place))
             continue;
-        bool matches = ir_note_value(its_set) == set && ir_note_value(its_binding) == binding;
+        bool matches = place.set == set && place.binding == binding;
         if (is_uniform_buffer(inst)) {
-            candidates =
-                ir_format(module->arena, "%.3000s\n  %u:%u %s", candidates, ir_note_value(its_set),
-                          ir_note_value(its_binding), ir_display_name(module, inst));
+            candidates = ir_format(module->arena, "%.3000s\n  %u:%u %s", candidates, place.set,
+                                   place.binding, ir_display_name(module, inst));
             is_found |= matches;
             if (matches)
                 ir_push(module->arena, *buffers, inst);

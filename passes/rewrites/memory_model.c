@@ -2,6 +2,7 @@
  * decorations said about a variable, each access to it then says for itself. */
 #include "ir/calls.h"
 #include "ir/images.h"
+#include "ir/lists.h"
 #include "ir/notes.h"
 #include "passes/rewrites/rewrites.h"
 
@@ -241,12 +242,8 @@ static void find_qualifiers(Upgrader *upgrader)
     IrModule *module = upgrader->module;
     IrFunctionVector order = ir_call_order(module);
     upgrader->qualified = ir_new_stamp(module);
-    read_declarations(upgrader, &module->sections[IR_GLOBALS]);
-    ir_foreach (module->functions, function) {
-        read_declarations(upgrader, &function->parameters);
-        ir_foreach_block (function, block)
-            read_declarations(upgrader, block);
-    }
+    ir_foreach_list (module, list)
+        read_declarations(upgrader, list);
     /* Callers come first, so only pointers carried around loops take another round. */
     while (upgrader->has_changed) {
         upgrader->has_changed = false;
@@ -279,13 +276,6 @@ static void upgrade_functions(Upgrader *upgrader)
             upgrade(upgrader, inst, function->inst.stamp == controls);
 }
 
-static void drop_qualifiers(IrModule *module, IrBlock *list)
-{
-    ir_foreach_inst (list, inst)
-        if (inst->flags & IR_ORDERED)
-            ir_drop_notes(module, inst, is_qualifier);
-}
-
 void pass_upgrade_memory_model(IrModule *module)
 {
     IrInst *model = module->sections[IR_MEMORY_MODEL].first;
@@ -303,12 +293,9 @@ void pass_upgrade_memory_model(IrModule *module)
     Upgrader upgrader = {.module = module};
     find_qualifiers(&upgrader);
     upgrade_functions(&upgrader);
-    drop_qualifiers(module, &module->sections[IR_GLOBALS]);
-    ir_foreach (module->functions, function) {
-        drop_qualifiers(module, &function->parameters);
-        drop_qualifiers(module, &function->variables);
-        ir_foreach_block (function, block)
-            drop_qualifiers(module, block);
-    }
+    ir_foreach_list (module, list)
+        ir_foreach_inst (list, inst)
+            if (inst->flags & IR_ORDERED)
+                ir_drop_notes(module, inst, is_qualifier);
     ir_arena_release(module->scratch, mark);
 }

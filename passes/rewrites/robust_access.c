@@ -5,6 +5,7 @@
  * Indices count as signed, as in SPIR-V. What cannot be made safe is an error. */
 #include "ir/cfg.h"
 #include "ir/notes.h"
+#include "passes/legalize/legalize.h"
 #include "passes/rewrites/rewrites.h"
 
 static _Noreturn void fail_at(IrModule *module, const IrInst *inst, const char *reason)
@@ -115,8 +116,7 @@ static void require_logical_pointers(IrModule *module)
     const IrInst *model = module->sections[IR_MEMORY_MODEL].first;
     if (!module->is_shader || ir_word(model, 0) != SpvAddressingModelLogical)
         ir_fail(module, "cannot make accesses robust: the module uses physical addresses");
-    if (ir_has_capability(module, SpvCapabilityVariablePointers) ||
-        ir_has_capability(module, SpvCapabilityVariablePointersStorageBuffer))
+    if (has_variable_pointers(module))
         ir_fail(module, "cannot make accesses robust: the module uses variable pointers");
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
         if (inst->op == IR_OP_UNTYPED_POINTER)

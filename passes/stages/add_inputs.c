@@ -262,21 +262,18 @@ static void list_in_order(IrModule *module, IrInst *entry, IrInstVector inputs)
     uint32_t waiting = ir_new_stamp(module);
     ir_foreach (inputs, input)
         input->stamp = waiting;
-    unsigned count = IR_ENTRY_INTERFACE;
+    IrInstVector listed = {0};
     for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++)
         if (ir_arg(entry, i)->stamp != waiting)
-            entry->args[count++] = entry->args[i];
-    entry->count = count;
-    ir_resize(module, entry, count + inputs.count);
+            ir_push(module->arena, listed, ir_arg(entry, i));
     ir_foreach (inputs, input) {
         if (input->stamp != waiting)
             continue;
         input->stamp = 0;
-        entry->args[count++].ref = input;
+        ir_push(module->arena, listed, input);
         ir_move(&module->sections[IR_GLOBALS], NULL, input);
     }
-    entry->count = count;
-    entry->id_mask = (uint16_t)(~0U << IR_ENTRY_INTERFACE | 1U << IR_ENTRY_FUNCTION);
+    ir_set_interface(module, entry, listed);
 }
 
 void pass_add_inputs(IrModule *module, IrModule *previous)

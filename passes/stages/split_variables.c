@@ -8,6 +8,7 @@
 #include "ir/cfg.h"
 #include "ir/memory.h"
 #include "ir/notes.h"
+#include "passes/descriptors/variables.h"
 #include "passes/entry_points/entry_points.h"
 #include "passes/stages/locations.h"
 #include "passes/stages/varyings.h"
@@ -15,10 +16,10 @@
 enum { MAX_INDICES = 32 };
 
 typedef struct {
+    IrInstVector parts; /* First, for replace_in_interfaces. */
     IrInst *variable;
     IrInst *type; /* Without the array over vertices. */
     bool is_arrayed;
-    IrInstVector parts;
 } Split;
 
 /* What a pointer into a split variable points at. */
@@ -91,22 +92,6 @@ static Split *new_split(IrModule *module, const Varying *varying)
         ir_push(module->arena, split->parts, part);
     }
     return split;
-}
-
-static void list_parts_in_interface(IrModule *module, IrInst *entry, uint32_t stamp)
-{
-    IrInstVector listed = {0};
-    for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++) {
-        IrInst *variable = ir_arg(entry, i);
-        if (variable->stamp != stamp)
-            ir_push(module->arena, listed, variable);
-        else
-            ir_foreach (((Split *)variable->data)->parts, part)
-                ir_push(module->arena, listed, part);
-    }
-    ir_resize(module, entry, IR_ENTRY_INTERFACE + listed.count);
-    for (uint32_t i = 0; i < listed.count; i++)
-        entry->args[IR_ENTRY_INTERFACE + i].ref = listed.items[i];
 }
 
 static Place step_into(IrModule *module, Place place, IrInst *index)
@@ -225,8 +210,7 @@ void pass_split_interface_variables(IrModule *module)
     ir_foreach (module->functions, function)
         ir_update_cfg(module, function);
     uint32_t stamp = make_parts(module);
-    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
-        list_parts_in_interface(module, entry, stamp);
+    replace_in_interfaces(module, stamp);
     ir_foreach (module->functions, function)
         ir_foreach_in_function (function, inst)
             if (inst->op != IR_DEBUG && !ir_is_chain(inst) && inst->op != SpvOpCopyObject)

@@ -9,7 +9,7 @@
 /* A resource that is assigned in two places may be a choice. */
 static bool may_choose_resource(IrInst *inst, uint32_t assigned)
 {
-    if (inst->op == SpvOpPhi || inst->op == SpvOpSelect || inst->op == SpvOpFunctionCall)
+    if (is_choice(inst) || inst->op == SpvOpFunctionCall)
         return inst->type->flags & IR_OPAQUE;
     if (inst->op != SpvOpStore || !(ir_store_value(inst)->type->flags & IR_OPAQUE))
         return false;
@@ -38,9 +38,7 @@ static bool needs_values(IrModule *module)
 
 static bool is_pinnable(const IrInst *inst)
 {
-    return inst->op == SpvOpVariable &&
-           (ir_storage(inst) == SpvStorageClassFunction ||
-            ir_storage(inst) == SpvStorageClassPrivate) &&
+    return inst->op == SpvOpVariable && is_local_pointer(inst) &&
            !(ir_pointee(inst->type)->flags & (IR_OPAQUE | IR_LAID_OUT | IR_ORDERED)) &&
            !ir_decoration(inst, SpvDecorationVolatile) &&
            !ir_decoration(inst, SpvDecorationCoherent);

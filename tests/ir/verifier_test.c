@@ -54,3 +54,53 @@ Test(verifier, refuses_constructs_that_share_a_merge_block)
             "%inner = OpLabel OpBranch %end %end = OpLabel\n"),
         "not structured");
 }
+
+Test(verifier, refuses_a_construct_that_is_entered_past_its_header)
+{
+    assert_contains(error_of("OpSelectionMerge %end None OpBranchConditional %true %loop %latch\n"
+                             "%loop = OpLabel OpLoopMerge %exit %latch None\n"
+                             "OpBranchConditional %true %latch %exit\n"
+                             "%latch = OpLabel OpBranch %loop\n"
+                             "%exit = OpLabel OpBranch %end %end = OpLabel\n"),
+                    "not structured");
+}
+
+Test(verifier, refuses_a_function_as_a_value)
+{
+    assert_contains(error_of("%r = OpBitcast %int %main"), "where it is not defined");
+}
+
+Test(verifier, refuses_a_pointer_argument_to_another_kind_of_value)
+{
+    Module module = compute_assembly(
+            .globals = "%pair = OpTypeVector %int 2 %to_pair = OpTypePointer Function %pair\n"
+                       "%taker = OpTypeFunction %void %to_pair\n",
+            .functions = "%take = OpFunction %void None %taker %p = OpFunctionParameter %to_pair\n"
+                         "%start = OpLabel OpReturn OpFunctionEnd\n",
+            .variables = "%v = OpVariable %local Function",
+            .body = "%r = OpFunctionCall %void %take %v");
+    assert_contains(optimize_error(module, "--skip-validation -O"), "do not fit");
+}
+
+Test(verifier, drops_debug_information_that_names_dropped_debug_information)
+{
+    Module module =
+        compute_assembly(.capabilities =
+                             "OpExtension \"SPV_KHR_non_semantic_info\"\n"
+                             "%debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"",
+                         .body = ARM "%first = OpExtInst %void %debug DebugOperation %sum\n"
+                                     "%second = OpExtInst %void %debug DebugExpression %first\n");
+    assert_opcode_count(optimize(module, "--cfg-cleanup"), SpvOpExtInst, 0);
+}
+
+Test(verifier, a_fold_never_changes_the_type_of_a_value)
+{
+    Module module = compute_assembly(
+            .capabilities = "%glsl = OpExtInstImport \"GLSL.std.450\"",
+            .globals = "%two = OpTypeVector %float 2 %four = OpTypeVector %float 4\n",
+            .body = "%f = OpConvertSToF %float %x %wide = OpExtInst %two %glsl FMin %f %f\n"
+                    "%all = OpCompositeConstruct %four %wide %wide\n"
+                    "%lane = OpCompositeExtract %float %all 3 %r = OpConvertFToS %int %lane\n"
+                    "OpStore %out0 %r");
+    assert_contains(optimize_error(module, "-O"), "the module is invalid");
+}

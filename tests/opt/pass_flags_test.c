@@ -1,5 +1,7 @@
 /* The flags that stand for parts of the core passes: what each does, and what it leaves alone. */
 
+#include <string.h>
+
 #include "tests/support/support.h"
 
 /* Something for each pass, so that a flag that does too much shows. */
@@ -139,9 +141,8 @@ Test(pass_flags, inlining_respects_dont_inline_until_it_is_removed)
 
     uint32_t *words =
         memcpy(allocate_for_test(before.word_count * 4), before.words, before.word_count * 4);
-    module_foreach (before, instruction)
-        if (opcode_of(instruction) == SpvOpFunction)
-            words[instruction - before.words + 3] = SpvFunctionControlDontInlineMask;
+    module_foreach(before, instruction) if (opcode_of(instruction) == SpvOpFunction)
+        words[instruction - before.words + 3] = SpvFunctionControlDontInlineMask;
     before.words = words;
     assert_opcode_count(optimize(before, "--inline-entry-points-exhaustive"), SpvOpFunctionCall, 2);
     assert_opcode_count(run_flags(before, "--remove-dont-inline --inline-entry-points-exhaustive"),
@@ -260,7 +261,8 @@ Test(pass_flags, each_sweep_takes_its_own_kind)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         Module module = optimize(with_leftovers(), rows[i].flags);
         assert_opcode_count(module, SpvOpFunction, rows[i].functions);
-        assert_opcode_count(module, SpvOpLabel, rows[i].functions);
+        bool keeps_unreachable_block = strcmp(rows[i].flags, "--cfg-cleanup") != 0;
+        assert_opcode_count(module, SpvOpLabel, rows[i].functions + keeps_unreachable_block);
         assert_opcode_count(module, SpvOpVariable, rows[i].variables);
         assert_opcode_count(module, SpvOpConstant, rows[i].constants);
         assert_opcode_count(module, SpvOpSpecConstant, rows[i].spec_constants);

@@ -48,3 +48,15 @@ Test(flatten, keeps_empty_cases_that_give_a_phi_different_values)
                                  "dst[i] = r; } }\n");
     assert_output(optimize(before, "-O"), "4 6 9", .input = "3");
 }
+
+Test(flatten, a_back_edge_is_no_arm_of_the_selection_before_the_loop)
+{
+    Module before = compute_assembly(
+            .body =
+                "%more = OpSLessThan %bool %x %y OpSelectionMerge %loop None\n"
+                "OpBranchConditional %more %arm %arm %arm = OpLabel OpBranch %loop\n"
+                "%loop = OpLabel %i = OpPhi %int %x %arm %next %loop %next = OpIAdd %int %i %c3\n"
+                "%again = OpSLessThan %bool %next %y OpLoopMerge %end %loop None\n"
+                "OpBranchConditional %again %loop %end %end = OpLabel OpStore %out0 %next");
+    assert_output(optimize(before, "--if-conversion"), "10", .input = "1 8");
+}

@@ -117,6 +117,19 @@ Test(values, folding_adds_no_promise_against_wrapping)
     cr_assert(count_matches(after, "NoSignedWrap") < count_opcode(after, SpvOpIAdd));
 }
 
+/* Each freeze of one poison value may give another result. */
+Test(values, freezes_are_neither_merged_nor_folded)
+{
+    skip_without_current_packages();
+    Module before =
+        compute_assembly(.capabilities =
+                             "OpCapability PoisonFreezeKHR OpExtension \"SPV_KHR_poison_freeze\"",
+                         .globals = "%poison = OpPoisonKHR %int",
+                         .body = "%a = OpFreezeKHR %int %poison %b = OpFreezeKHR %int %poison\n"
+                                 "%unused = OpFreezeKHR %int %x OpStore %out0 %a OpStore %out1 %b");
+    cr_assert_eq(count_matches(optimize(before, "-O"), "OpFreezeKHR"), 2);
+}
+
 Test(values, a_rounding_mode_stays_on_the_conversion_that_is_stored)
 {
     Module before = compute_assembly(
