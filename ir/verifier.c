@@ -227,7 +227,8 @@ static _Noreturn void fail_at(IrModule *module, const IrInst *inst, const char *
             ir_display_location(module, inst), problem);
 }
 
-/* Local values are stamped as the walk passes them, and declarations when they are first used. */
+/* Local values are stamped as the walk passes them, and declarations when they are first used.
+ * A void result gets the next stamp: only an extended instruction may name it. */
 static IR_INLINE bool is_available(IrInst *value, const IrInst *user, const IrBlock *block,
                                    uint32_t stamp)
 {
@@ -238,8 +239,10 @@ static IR_INLINE bool is_available(IrInst *value, const IrInst *user, const IrBl
                    (ir_may_use_functions(user) || user->op == IR_DEBUG);
         if (!value->block->function)
             value->stamp = stamp;
+        if (value->stamp != stamp && (value->stamp != stamp + 1 || !ir_names_a_set(user)))
+            return false;
     }
-    return value->stamp == stamp && ir_dominates(value->block, block);
+    return ir_dominates(value->block, block);
 }
 
 /* Returns false for debug information that names what is not there, and so has to go. */
@@ -280,6 +283,7 @@ static void verify_function(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
     uint32_t stamp = ir_new_stamp(module);
+    ir_new_stamp(module);
     function->is_leaf = true;
     function->value_count = 0;
     ir_foreach_inst (&function->parameters, parameter)
@@ -304,7 +308,7 @@ static void verify_function(IrModule *module, IrFunction *function)
         if (inst->op == SpvOpStore && ir_store_value(inst)->type->op == SpvOpTypeStruct &&
             ir_store_value(inst)->type != ir_pointee(ir_pointer(inst)->type))
             inst->flags |= IR_ORDERED;
-        inst->stamp = stamp;
+        inst->stamp = stamp + (inst->type->op == SpvOpTypeVoid);
     }
     ir_foreach_block (function, block)
         ir_foreach_phi (block, phi)

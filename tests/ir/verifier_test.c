@@ -65,9 +65,10 @@ Test(verifier, refuses_a_construct_that_is_entered_past_its_header)
                     "not structured");
 }
 
-Test(verifier, refuses_a_function_as_a_value)
+Test(verifier, refuses_a_function_or_a_void_result_as_a_value)
 {
     assert_contains(error_of("%r = OpBitcast %int %main"), "where it is not defined");
+    assert_contains(error_of("%none = OpFunctionCall %void %main %r = OpBitcast %int %none"), "where it is not defined");
 }
 
 Test(verifier, refuses_a_pointer_argument_to_another_kind_of_value)
