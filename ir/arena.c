@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #endif
 
-enum { CHUNK_SIZE = 120 << 10, LARGE_ARENA = 200 << 20, LARGE_CHUNK_SIZE = 16 << 20, PAGE = 4096 };
+enum { CHUNK_SIZE = 120 << 10, LARGE_ARENA = 8 << 20, LARGE_CHUNK_SIZE = 16 << 20, PAGE = 4096 };
 
 struct IrChunk {
     IrChunk *next;
