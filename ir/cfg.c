@@ -17,6 +17,7 @@ static _Noreturn void fail_structure(IrModule *module, IrFunction *function, con
 
 static IR_INLINE void enter(IrModule *module, IrBlockVector *stack, IrBlock *block, uint32_t visit)
 {
+    __builtin_prefetch(block->last);
     block->visit = visit;
     block->order = 0; /* Counts the successors taken, during the search. */
     block->is_dead = true;
@@ -63,7 +64,9 @@ static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
         if (next) {
             enter(module, &stack, next, visit);
         } else {
-            stack.count--;
+            if (--stack.count >= 2 * IR_LOOKAHEAD)
+                ir_fetch_ahead(stack.items[stack.count - 2 * IR_LOOKAHEAD],
+                               stack.items[stack.count - IR_LOOKAHEAD]);
             block->order = UNPLACED;
             ir_push(module->scratch, postorder, block);
         }
@@ -233,6 +236,9 @@ static void place_blocks(IrModule *module, IrFunction *function, IrBlockVector p
     IrBlock *open = NULL;
     while (postorder.count) {
         IrBlock *block = postorder.items[--postorder.count];
+        if (postorder.count >= 2 * IR_LOOKAHEAD)
+            ir_fetch_ahead(postorder.items[postorder.count - 2 * IR_LOOKAHEAD],
+                           postorder.items[postorder.count - IR_LOOKAHEAD]);
         if (block->is_dead && !block->merge_of && !block->continue_of) {
             block->order = LEFT_OUT;
             continue;
@@ -312,7 +318,7 @@ static void number_tree_and_tidy_phis(IrModule *module, IrFunction *function)
     blocks[0]->tree_size++;
     IrInst **values = ir_allocate_raw(module->scratch, count * sizeof(IrInst *));
     uint32_t *next_index = ir_allocate_raw(module->scratch, count * sizeof *next_index);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; ir_has_block(&function->blocks, i); i++) {
         IrBlock *block = blocks[i];
         const IrBlock *header =
             block->merge_of && !block->continue_of ? block->merge_of : block->header;

@@ -257,7 +257,32 @@ static inline unsigned ir_values_end(const IrInst *inst)
          item##_at && item##_at < (vector).items + (vector).count && (item = *item##_at, true);    \
          item##_at++)
 
-#define ir_foreach_block(function, block) ir_foreach ((function)->blocks, block)
+/* A large function does not fit the caches, and its blocks lie in no order that hardware could
+ * guess. So a walk asks for a block well ahead, and for the code of one that has arrived. */
+enum { IR_LOOKAHEAD = 4 };
+
+static inline void ir_fetch_ahead(const IrBlock *far, const IrBlock *near)
+{
+    __builtin_prefetch(&far->first);
+    __builtin_prefetch(&far->order);
+    __builtin_prefetch(&far->continue_of);
+    __builtin_prefetch(near->first);
+    __builtin_prefetch(near->last);
+}
+
+static inline bool ir_has_block(const IrBlockVector *blocks, uint32_t index)
+{
+    if (index + 2 * IR_LOOKAHEAD < blocks->count)
+        ir_fetch_ahead(blocks->items[index + 2 * IR_LOOKAHEAD],
+                       blocks->items[index + IR_LOOKAHEAD]);
+    return index < blocks->count;
+}
+
+#define ir_foreach_block(function, block)                                                          \
+    for (IrBlock * block, **block##_at = (function)->blocks.items;                                 \
+         block##_at && ir_has_block(&(function)->blocks, block##_at - (function)->blocks.items) && \
+         (block = *block##_at, true);                                                              \
+         block##_at++)
 
 /* The body may remove or move `inst`, and insert before it. */
 #define ir_foreach_inst(list, inst)                                                                \

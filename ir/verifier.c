@@ -2,6 +2,7 @@
 
 #include "ir/cfg.h"
 #include "ir/constants.h"
+#include "ir/memory.h"
 #include "ir/notes.h"
 
 static bool is_type(const IrInst *inst)
@@ -249,9 +250,16 @@ static IR_INLINE bool is_available(IrInst *value, const IrInst *user, const IrBl
 static IR_INLINE bool verify_operands(IrModule *module, const IrInst *inst, uint32_t stamp)
 {
     const IrBlock *block = inst->block;
+    bool hides_pointers = !ir_may_use_pointers(inst);
     for (unsigned i = 0, end = ir_values_end(inst); i < end; i++) {
-        if (!ir_is_ref(inst, i) || is_available(inst->args[i].ref, inst, block, stamp))
+        if (!ir_is_ref(inst, i))
             continue;
+        if (is_available(inst->args[i].ref, inst, block, stamp)) {
+            /* Searches for the uses of a variable would not find this one. */
+            if (IR_RARELY(hides_pointers & (ir_arg(inst, i)->type->op == SpvOpTypePointer)))
+                fail_at(module, inst, "has operands that do not fit it");
+            continue;
+        }
         if (inst->op == IR_DEBUG)
             return false;
         fail_at(module, inst,

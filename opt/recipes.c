@@ -94,6 +94,19 @@ static void optimize_functions(IrModule *module, const Recipe *recipe)
     ir_arena_release(module->scratch, mark);
 }
 
+/* Constants reach the functions that stay through arguments and through variables. */
+static void shrink_functions(IrModule *module, const Recipe *recipe)
+{
+    for (unsigned round = 0; round < MAX_CLEANUPS; round++) {
+        bool changed = pass_forward_constant_globals(module);
+        changed |= pass_trim_signatures(module);
+        if (!changed)
+            break;
+        optimize_functions(module, recipe);
+    }
+    pass_merge_functions(module);
+}
+
 void run_recipe(IrModule *module, const Options *options, unsigned recipe)
 {
     const Recipe *settings = &RECIPES[recipe];
@@ -103,10 +116,8 @@ void run_recipe(IrModule *module, const Options *options, unsigned recipe)
     if (shrinks_calls)
         pass_arguments_by_value(module);
     optimize_functions(module, settings);
-    if (shrinks_calls && pass_trim_signatures(module))
-        optimize_functions(module, settings);
     if (shrinks_calls)
-        pass_merge_functions(module);
+        shrink_functions(module, settings);
     pass_flatten_descriptor_arrays(module);
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));

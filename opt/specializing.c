@@ -32,9 +32,12 @@ void specialize_module(IrModule *module, const Options *options, const Argument 
     set_spec_values(module, argument->values, true);
     pass_fold_spec_constants(module);
     pass_unify_constants(module);
-    ir_foreach (module->functions, function)
-        if (function->entry)
-            remove_what_is_dead(module, function);
+    /* With their last reader gone, the stores to shared memory are dead too. */
+    for (unsigned round = 0; !round || (round < MAX_ROUNDS && pass_localize_globals(module));
+         round++)
+        ir_foreach (module->functions, function)
+            if (function->entry)
+                remove_what_is_dead(module, function);
     pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_check_sizes(module);

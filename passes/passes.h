@@ -84,7 +84,8 @@ void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const vo
 void pass_arguments_by_value(IrModule *module);
 bool pass_trim_signatures(IrModule *module);
 void pass_merge_functions(IrModule *module);
-void pass_localize_globals(IrModule *module);
+bool pass_localize_globals(IrModule *module);
+bool pass_forward_constant_globals(IrModule *module);
 
 enum {
     PASS_SWEEP_FUNCTIONS = 1 << 0,

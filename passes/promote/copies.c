@@ -129,21 +129,6 @@ static bool read_original(IrModule *module, const Copy *copy)
     return true;
 }
 
-static IrInst *constant_at(IrModule *module, IrInst *load, IrInst *constant)
-{
-    AccessPath path;
-    IrBuilder builder = ir_builder_before(module, load);
-    if (!find_access_path(ir_pointer(load), &path))
-        return NULL;
-    for (unsigned i = 0; i < path.count; i++) {
-        uint32_t member;
-        if (!is_member_index(constant->type, path.indices[i].ref, &member))
-            return NULL;
-        constant = ir_build_extract(&builder, constant, member);
-    }
-    return constant;
-}
-
 /* The constant is stamped with the variable that holds it. */
 static bool make_table(IrModule *module, IrInst *variable, const Copy *copy, uint32_t stamp)
 {

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t stamp; /* On the variables in question; `data` is their Usage. */
     IR_VECTOR(Use) uses;
     IrInstVector stores, chains;
+    bool has_changed;
 } Globals;
 
 static Usage *usage_of(const Globals *globals, const IrInst *variable)
@@ -96,9 +97,10 @@ static void localize(Globals *globals, Use use)
         ir_insert(&function->variables, NULL, local);
     }
     use.user->args[use.operand].ref = usage->local;
+    globals->has_changed = true;
 }
 
-void pass_localize_globals(IrModule *module)
+bool pass_localize_globals(IrModule *module)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Globals globals = {.module = module, .stamp = ir_new_stamp(module)};
@@ -115,13 +117,17 @@ void pass_localize_globals(IrModule *module)
             if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG)
                 record_uses(&globals, inst, is_entry);
     }
-    ir_foreach (globals.stores, store)
-        if (!usage_of(&globals, ir_root(ir_pointer(store)))->is_read)
+    ir_foreach (globals.stores, store) {
+        if (!usage_of(&globals, ir_root(ir_pointer(store)))->is_read) {
             ir_remove(store);
+            globals.has_changed = true;
+        }
+    }
     ir_foreach (globals.uses, use)
         localize(&globals, use);
     ir_foreach (globals.chains, chain)
         if (!ir_is_global(ir_root(chain)))
             chain->type = ir_pointer_type(module, SpvStorageClassFunction, ir_pointee(chain->type));
     ir_arena_release(module->scratch, mark);
+    return globals.has_changed;
 }

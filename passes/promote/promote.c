@@ -27,6 +27,21 @@ bool is_member_index(const IrInst *type, const IrInst *index, uint32_t *member)
     return true;
 }
 
+IrInst *constant_at(IrModule *module, IrInst *load, IrInst *constant)
+{
+    AccessPath path;
+    IrBuilder builder = ir_builder_before(module, load);
+    if (!find_access_path(ir_pointer(load), &path))
+        return NULL;
+    for (unsigned i = 0; i < path.count; i++) {
+        uint32_t member;
+        if (!is_member_index(constant->type, path.indices[i].ref, &member))
+            return NULL;
+        constant = ir_build_extract(&builder, constant, member);
+    }
+    return constant;
+}
+
 /* A copy of a volatile buffer has that buffer's type, but is not volatile itself. */
 bool is_plain_variable(const IrInst *variable)
 {

@@ -1,4 +1,4 @@
-/* The two halves of promotion. */
+/* What the passes on variables share. */
 #ifndef PASSES_PROMOTE_PROMOTE_H
 #define PASSES_PROMOTE_PROMOTE_H
 
@@ -17,6 +17,9 @@ bool find_access_path(const IrInst *pointer, AccessPath *path);
 
 /* Whether `index` is a constant that names a member of `type`. */
 bool is_member_index(const IrInst *type, const IrInst *index, uint32_t *member);
+
+/* What `load` gives if its variable holds `constant`; NULL if an index is not known. */
+IrInst *constant_at(IrModule *module, IrInst *load, IrInst *constant);
 
 /* Whether a local variable may be replaced by values or by other variables. */
 bool is_plain_variable(const IrInst *variable);

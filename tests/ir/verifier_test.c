@@ -23,6 +23,7 @@ Test(verifier, names_an_instruction_whose_operands_do_not_fit)
         {"%r = OpCompositeConstruct %triple %x %y", "OpCompositeConstruct"},
         {"%r = OpVectorShuffle %pair %both %both 0 4", "OpVectorShuffle"},
         {"%r = OpIAdd %triple %both %both", "OpIAdd"},
+        {"%r = OpDot %float %in0 %in0", "OpDot"},
         {"%r = OpSelect %int %true %x %false", "OpSelect"},
         {"%r = OpFunctionCall %void %main %x", "OpFunctionCall"},
         {"OpReturnValue %x %next = OpLabel", "OpReturnValue"},
@@ -68,7 +69,8 @@ Test(verifier, refuses_a_construct_that_is_entered_past_its_header)
 Test(verifier, refuses_a_function_or_a_void_result_as_a_value)
 {
     assert_contains(error_of("%r = OpBitcast %int %main"), "where it is not defined");
-    assert_contains(error_of("%none = OpFunctionCall %void %main %r = OpBitcast %int %none"), "where it is not defined");
+    assert_contains(error_of("%none = OpFunctionCall %void %main %r = OpBitcast %int %none"),
+                    "where it is not defined");
 }
 
 Test(verifier, refuses_a_pointer_argument_to_another_kind_of_value)

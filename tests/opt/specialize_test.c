@@ -184,3 +184,15 @@ Test(specialize, checks_map_entries)
     spvopt_destroy(optimizer);
     spvopt_prepared_destroy(prepared);
 }
+
+Test(specialize, removes_shared_memory_that_is_no_longer_read)
+{
+    Module before =
+        compute_glsl("layout(constant_id = 0) const bool reads = true; shared int tile[4];\n"
+                     "void main() { tile[src[0] & 3] = src[1] * 5; barrier();\n"
+                     "    dst[0] = reads ? tile[src[2] & 3] : 7; }");
+    Module after = optimize(before, "--specialize=0=false");
+    assert_match_count(after, "OpVariable .* Workgroup$", 0);
+    assert_opcode_count(after, SpvOpIMul, 0);
+    assert_output(after, "7", .input = "1 2 1");
+}

@@ -18,6 +18,30 @@ Test(signatures, passes_only_the_values_that_matter)
     assert_opcode_count(after, SpvOpFunctionParameter, 1);
 }
 
+static Module with_global_scale(const char *assignments)
+{
+    return compute_glsl(format_text(
+        "int scale; int scaled(int a) { a *= scale; a ^= a >> 3; a *= a + src[4]; a ^= a >> 5;\n"
+        "    a += src[a & 3]; dst[3] += a; return a * 7; }\n"
+        "void main() { scale = 3; dst[0] = scaled(src[0]); %s\n"
+        "    dst[1] = scaled(src[1]); dst[2] = scaled(src[2]); }",
+        assignments));
+}
+
+Test(signatures, helpers_see_a_global_that_holds_one_constant)
+{
+    static const struct {
+        const char *assignments;
+        size_t variables;
+    } rows[] = {{"", 0}, {"scale = 3;", 0}, {"scale = 4;", 1}, {"scale = src[3];", 1}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        Module after = optimize_keeping_behaviour(with_global_scale(rows[i].assignments), "-Os",
+                                                  .input = "3 5 8 13 21");
+        assert_opcode_count(after, SpvOpFunctionCall, 3);
+        assert_match_count(after, "OpVariable .* Private$", rows[i].variables);
+    }
+}
+
 Test(signatures, drops_a_result_that_nobody_reads)
 {
     Module before = compute_glsl(format_text(

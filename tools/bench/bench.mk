@@ -22,7 +22,7 @@ BENCH_TOOLS = --build="$(abspath $(BUILD))" --spirv-opt="$(SPIRV_OPT)"
 $(BUILD)/bench: $(CLI) $(BENCH_WORKERS) FORCE
 	$(call bench_script,bench.py,$(BENCH_TOOLS))
 
-$(BUILD)/bench-all: $(CLI) $(BENCH_WORKERS) $(BUILD)/bench-validator FORCE
+$(BUILD)/bench-all: $(CLI) $(BENCH_WORKERS) $(BUILD)/bench-validator $(BUILD)/bench-cxx-layer FORCE
 	$(call bench_script,everything.py,$(BENCH_TOOLS))
 
 $(BUILD)/bench-growth: $(CLI) FORCE
@@ -39,7 +39,6 @@ $(BUILD)/bench-spvopt: $(call bench_worker_objects,spvopt) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LIBS)
 
 # The same worker as bench-spvopt, through the C++ layer.
-bench: $(BUILD)/bench-cxx-layer
 $(BUILD)/bench-cxx-layer: tools/bench/optimizer_cxx_layer.cpp $(wildcard opt/include/*/*) \
 		$(call objects_of,tools/bench/worker.c) $(LIBRARY)
 	$(LINK_CXX) -I. -Iopt/include -Iopt -o $@ $(filter-out %.hpp,$^) $(LIBS)

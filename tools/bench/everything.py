@@ -9,17 +9,19 @@ status is 1 if spvopt failed on one.
 
 import argparse
 import math
+import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
 from bench import add_shared_options, make_tools, module_folder, positive
 from growth import FACTOR
 from measurements import Metric, Results, measure_in_process, measure_whole_process
+from pipelines import PIPELINES, SPECIALIZING
 from plot import scatter_plot
 from processes import time_against_validator, time_many_files
 from runners import Failure, SetupError, Tool, WorkerRun
@@ -70,7 +72,7 @@ class Suite:
 
     def compare(self, modules: ModuleSet, flag: str, count: int | None) -> Results:
         """spvopt's own program runs too, so that only valid results count."""
-        tools = self.tools(*modules.flags, flag)
+        tools = self.tools(*modules.flags, *flag.split())
         results = Results(modules.folder)
         results.modules = sample(results.modules, count)
         measure_whole_process(results, tools[:1], 1)
@@ -122,16 +124,50 @@ class Suite:
                 *(f"{mine / theirs:.3f}" for mine, theirs in sizes),
             )
 
+    def speed_ups(self, flags: str) -> Iterator[str]:
+        for modules in self.sets:
+            results = self.compare(modules, flags, self.options.flag_sample)
+            ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
+            yield f"{peer / ours:.1f}"
+
     def other_flags(self) -> Iterator[Row]:
-        yield "Flag", *(modules.name for modules in self.sets)
+        yield "Flags", *(modules.name for modules in self.sets)
         for flag in self.options.other_flags:
-            times = [
-                self.totals(
-                    self.compare(each, flag, self.options.flag_sample), Metric.IN_PROCESS_TIME
-                )
-                for each in self.sets
-            ]
-            yield f"`{flag}`", *(f"{peer / ours:.1f}" for ours, peer in times)
+            yield f"`{flag}`", *self.speed_ups(flag)
+        for name, flags in PIPELINES.items():
+            yield name, *self.speed_ups(flags)
+
+    def time_pair(self, folder: Path, tools: Sequence[Tool]) -> Results:
+        results = Results(folder)
+        measure_in_process(results, tools, self.rounds, timed=True)
+        results.modules = results.surviving_modules(*tools)
+        return results
+
+    def specializing(self) -> Iterator[Row]:
+        yield "Set", "Modules", "spvopt ms", "spirv-opt ms", "Speed-up", "Instructions"
+        for modules in self.sets:
+            paths = [path for path in self.usable[modules.name] if _has_constants(path)]
+            if len(paths) < len(self.usable[modules.name]) / 2:
+                continue
+            optimizer = self.tools(*modules.flags, "-O")[0]
+            with tempfile.TemporaryDirectory() as folder:
+                command = [optimizer.program, *optimizer.flags, "--out-dir", folder, *paths]
+                subprocess.run(list(map(str, command)), check=True)
+                tools = self.tools("--prepared")[0], self.tools(*SPECIALIZING.split())[1]
+                results = self.time_pair(Path(folder), tools)
+            ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
+            mine, theirs = self.totals(results, Metric.INSTRUCTIONS)
+            ratios = f"{peer / ours:.1f}", f"{mine / theirs:.3f}"
+            yield modules.name, len(results.modules), *_milliseconds(ours, peer), *ratios
+
+    def cxx_layer(self) -> Iterator[Row]:
+        yield "Set", "C++ layer ms", "C API ms", "Ratio"
+        for modules in self.sets:
+            plain, peer = self.tools()
+            layer = replace(peer, worker=self.options.build / "bench-cxx-layer", flags=["-O"])
+            results = self.time_pair(modules.folder, [replace(plain, flags=["-O"]), layer])
+            in_c, in_cxx = self.totals(results, Metric.IN_PROCESS_TIME)
+            yield modules.name, *_milliseconds(in_cxx, in_c), f"{in_cxx / in_c:.3f}"
 
     def against_validator(self) -> Iterator[Row]:
         yield "Set", "Modules", "spvopt ms", "Validator ms", "Ratio"
@@ -202,6 +238,11 @@ class Suite:
         yield from sorted(set(self.failures))
 
 
+def _has_constants(module: Path) -> bool:
+    """Whether it holds an OpDecorate of four words whose decoration is SpecId."""
+    return re.search(rb"\x47\0\x04\0....\x01\0\0\0", module.read_bytes(), re.DOTALL) is not None
+
+
 def _milliseconds(*seconds: float) -> list[str]:
     return [f"{1000 * value:.1f}" for value in seconds]
 
@@ -233,6 +274,13 @@ def sections(suite: Suite) -> Iterator[tuple[str, str, Iterator[Row]]]:
         f"Speed-ups, on up to {suite.options.flag_sample} evenly sampled modules of each set.",
         suite.other_flags(),
     )
+    yield (
+        "Specializing",
+        "spvopt_specialize on prepared modules, against spirv-opt's passes for the same result. "
+        "Both start from spvopt's `-O` output, and give each constant its default.",
+        suite.specializing(),
+    )
+    yield "The C++ layer", "`-O` in process, without validation.", suite.cxx_layer()
     yield (
         "The command line against validation alone",
         "CPU time of one `spvopt -O` process for each module, over that of a process that only "

@@ -24,7 +24,7 @@ void optimizer_destroy(Optimizer *optimizer);
 bool optimizer_configure(Optimizer *optimizer, char **flags, size_t flag_count);
 
 /* Comes before each run, and is not timed. */
-bool optimizer_prepare(Optimizer *optimizer);
+bool optimizer_prepare(Optimizer *optimizer, Words input);
 
 /* The output lasts until the next optimizer_prepare. */
 bool optimizer_run(Optimizer *optimizer, Words input, Words *output);

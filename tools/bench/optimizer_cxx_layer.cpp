@@ -38,7 +38,7 @@ bool optimizer_configure(Optimizer *optimizer, char **flags, size_t flag_count)
         std::vector<std::string>(flags, flags + flag_count));
 }
 
-bool optimizer_prepare(Optimizer *)
+bool optimizer_prepare(Optimizer *, Words)
 {
     return true;
 }

@@ -121,13 +121,14 @@ bool optimizer_configure(Optimizer *optimizer, char **flags, size_t flag_count)
     }
     spvOptimizerOptionsSetValidatorOptions(optimizer->options, optimizer->validator_options);
     spvOptimizerOptionsSetRunValidator(optimizer->options, false);
-    return optimizer_prepare(optimizer);
+    return optimizer_prepare(optimizer, (Words){0});
 }
 
 /* A run uses up the registered passes: a second one would only copy the module. So each run gets a
  * new optimizer, made here, where the clock is not running. */
-bool optimizer_prepare(Optimizer *optimizer)
+bool optimizer_prepare(Optimizer *optimizer, Words input)
 {
+    (void)input;
     first_error[0] = '\0';
     spvBinaryDestroy(optimizer->output);
     optimizer->output = NULL;

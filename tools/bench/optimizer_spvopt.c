@@ -1,11 +1,20 @@
-/* Lets the worker drive spvopt. */
+/* Lets the worker drive spvopt. With the flag --prepared, a run is spvopt_specialize, which
+ * gives each 32-bit or Boolean constant its default. */
 #include "opt/spvopt.h"
 #include "tools/bench/optimizer.h"
 
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { HEADER_WORDS = 5, MAX_CONSTANTS = 256 };
 
 struct Optimizer {
     spvopt_optimizer *handle;
+    bool specializes;
+    spvopt_prepared *prepared;
+    uint32_t count, results[MAX_CONSTANTS], values[MAX_CONSTANTS];
+    spvopt_map_entry entries[MAX_CONSTANTS];
 };
 
 const char *optimizer_version(void)
@@ -15,7 +24,7 @@ const char *optimizer_version(void)
 
 Optimizer *optimizer_create(void)
 {
-    Optimizer *optimizer = malloc(sizeof *optimizer);
+    Optimizer *optimizer = calloc(1, sizeof *optimizer);
     if (!optimizer)
         return NULL;
     optimizer->handle = spvopt_create();
@@ -27,6 +36,7 @@ Optimizer *optimizer_create(void)
 
 void optimizer_destroy(Optimizer *optimizer)
 {
+    spvopt_prepared_destroy(optimizer->prepared);
     spvopt_destroy(optimizer->handle);
     free(optimizer);
 }
@@ -34,22 +44,54 @@ void optimizer_destroy(Optimizer *optimizer)
 bool optimizer_configure(Optimizer *optimizer, char **flags, size_t flag_count)
 {
     for (size_t i = 0; i < flag_count; i++) {
-        if (!spvopt_add_flag(optimizer->handle, flags[i]))
+        if (strcmp(flags[i], "--prepared") == 0)
+            optimizer->specializes = true;
+        else if (!spvopt_add_flag(optimizer->handle, flags[i]))
             return false;
     }
     return spvopt_add_flag(optimizer->handle, "--skip-validation");
 }
 
-bool optimizer_prepare(Optimizer *optimizer)
+static void note_default(Optimizer *optimizer, const uint32_t *inst)
 {
-    (void)optimizer;
+    uint32_t op = *inst & SpvOpCodeMask, count = optimizer->count;
+    if (op == SpvOpDecorate && inst[2] == SpvDecorationSpecId && count < MAX_CONSTANTS) {
+        for (uint32_t i = 0; i < count; i++)
+            if (optimizer->entries[i].constant_id == inst[3])
+                return;
+        optimizer->results[count] = inst[1];
+        optimizer->entries[count] = (spvopt_map_entry){inst[3], count * 4, 4};
+        optimizer->count++;
+    }
+    for (uint32_t i = 0; op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstant && i < count; i++)
+        if (optimizer->results[i] == inst[2])
+            optimizer->values[i] = op == SpvOpSpecConstant ? inst[3] : op == SpvOpSpecConstantTrue;
+}
+
+bool optimizer_prepare(Optimizer *optimizer, Words input)
+{
+    if (!optimizer->specializes)
+        return true;
+    spvopt_prepared_destroy(optimizer->prepared);
+    optimizer->prepared = NULL;
+    optimizer->count = 0;
+    if (!spvopt_prepare(optimizer->handle, input.words, input.count * sizeof *input.words,
+                        &optimizer->prepared))
+        return false;
+    for (size_t at = HEADER_WORDS; at < input.count; at += input.words[at] >> SpvWordCountShift)
+        note_default(optimizer, input.words + at);
     return true;
 }
 
 bool optimizer_run(Optimizer *optimizer, Words input, Words *output)
 {
     spvopt_module result;
-    if (!spvopt_run(optimizer->handle, input.words, input.count * sizeof *input.words, &result))
+    spvopt_specialization defaults = {optimizer->count, optimizer->entries,
+                                      sizeof optimizer->values, optimizer->values};
+    if (optimizer->specializes
+            ? !spvopt_specialize(optimizer->handle, optimizer->prepared, &defaults, &result)
+            : !spvopt_run(optimizer->handle, input.words, input.count * sizeof *input.words,
+                          &result))
         return false;
     *output = (Words){result.words, result.word_count};
     return true;

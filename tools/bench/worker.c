@@ -91,7 +91,7 @@ static void print_error(const char *message)
 static void measure_run(Optimizer *optimizer, Words input)
 {
     Words output = {0};
-    bool prepared = optimizer_prepare(optimizer);
+    bool prepared = optimizer_prepare(optimizer, input);
     double start = cpu_seconds();
     bool succeeded = prepared && optimizer_run(optimizer, input, &output);
     double seconds = cpu_seconds() - start;

@@ -71,7 +71,7 @@ uninstall:
 deb-built:
 	rm -rf $(BUILD)/deb
 	umask 022 && $(MAKE) install-built PREFIX=/usr DESTDIR=$(BUILD)/deb
-	tools/package/make-deb $(BUILD)/deb $(VERSION) '$(DEB_MAINTAINER)' $(DEB_FOLDER)
+	tools/package/make-deb $(BUILD)/deb $(VERSION) '$(DEB_MAINTAINER)' $(DEB_FOLDER) $(SPIRV_TOOLS)
 
 dist:
 	@mkdir -p $(BUILD)

@@ -26,6 +26,19 @@ class Failure:
     def needs_running(self) -> bool:
         return self.message.startswith("run")
 
+    @property
+    def is_the_drivers(self) -> bool:
+        """It cannot run the program as it is, or cannot even compile a valid result."""
+        return self.message.startswith("compile") or (self.needs_running and not self.flags)
+
+
+def run_result(worker: Worker, module: bytes) -> bytes:
+    try:
+        return worker.ask("run", data=module)
+    except RequestError:
+        worker.ask("compile", data=module)
+        raise
+
 
 def bodies_after(worker: Worker, module: bytes, steps: list[str]) -> list[str]:
     for step in steps:
@@ -57,7 +70,7 @@ def check(worker: Worker, program: Program, lists: list[list[str]], runs: bool) 
         flags = []
         expected = worker.ask("run", data=module)
         for output, flags in outputs.items():
-            if worker.ask("run", data=output) != expected:
+            if run_result(worker, output) != expected:
                 return Failure(flags, "run: the results differ")
     except RequestError as error:
         return Failure(flags, str(error).splitlines()[0])
@@ -122,7 +135,7 @@ def main() -> int:
         if not failure:
             continue
         print(f"seed {seed} [{' '.join(failure.flags)}] {failure.message}", flush=True)
-        if failure.needs_running and not failure.flags:
+        if failure.is_the_drivers:
             counts.update(skipped=1)
             continue
         if options.reduce and (failure.needs_running or failure.kind not in kinds):
@@ -133,7 +146,7 @@ def main() -> int:
             break
     print(
         f"{counts['tried']} programs ({counts['debug']} with debug information): "
-        f"{len(kinds)} failed, and the driver could not run {counts['skipped']} as they were"
+        f"{len(kinds)} failed, and the driver gave out on {counts['skipped']}"
     )
     return 1 if kinds or counts["skipped"] > counts["tried"] // 100 else 0
 

@@ -208,7 +208,7 @@ static void fill_memory(void)
     }
 }
 
-Memory execute(spvopt_module shader)
+static void process(spvopt_module shader, bool runs)
 {
     static const uint32_t values[SPECIALIZATION_IDS] = {0, 2, 7, 0xFFFFFFFD};
     VkSpecializationMapEntry entries[SPECIALIZATION_IDS];
@@ -230,9 +230,19 @@ Memory execute(spvopt_module shader)
     VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                            .commandBufferCount = 1,
                            .pCommandBuffers = &state.commands};
-    CHECK_VULKAN(vkQueueSubmit(open_device()->queue, 1, &submit, VK_NULL_HANDLE));
+    CHECK_VULKAN(vkQueueSubmit(open_device()->queue, runs, &submit, VK_NULL_HANDLE));
     CHECK_VULKAN(vkQueueWaitIdle(open_device()->queue));
     vkDestroyPipeline(state.device, pipeline, NULL);
     vkDestroyShaderModule(state.device, stage.module, NULL);
+}
+
+Memory execute(spvopt_module shader)
+{
+    process(shader, true);
     return *state.memory;
+}
+
+void compile(spvopt_module shader)
+{
+    process(shader, false);
 }

@@ -15,6 +15,8 @@ void start_device(void);
 
 /* Runs a compute shader as one workgroup, and a fragment shader on one row of pixels. */
 Memory execute(spvopt_module shader);
+/* Only makes the pipeline. */
+void compile(spvopt_module shader);
 
 /* Valid until the next call. Ends the process on an error in the text. */
 spvopt_module assemble_text(const char *environment, const char *text, size_t size);

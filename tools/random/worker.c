@@ -7,8 +7,8 @@
  *   optimize FLAGS...      module to module
  *   disassemble            module to text
  *   run                    module to the content of the buffers
- *   flags                  the optimizer's flags, one a line, with "=" after those that take a
- * value */
+ *   compile                module to nothing, once the driver has made a pipeline of it
+ *   flags                  the optimizer's flags, one a line; "=" follows those with a value */
 #include <spirv-tools/libspirv.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -106,6 +106,9 @@ static void serve(const char *command, char *arguments, void *bytes, size_t size
     } else if (!strcmp(command, "run")) {
         Memory memory = execute((spvopt_module){bytes, size / sizeof(uint32_t)});
         answer("ok", &memory, sizeof memory);
+    } else if (!strcmp(command, "compile")) {
+        compile((spvopt_module){bytes, size / sizeof(uint32_t)});
+        answer("ok", "", 0);
     } else {
         list_flags();
     }
