@@ -93,11 +93,13 @@ IrArenaMark ir_arena_mark(const IrArena *arena)
 
 void ir_arena_release(IrArena *arena, IrArenaMark mark)
 {
+    char *end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
+    if (mark.chunk)
+        ASAN_POISON_MEMORY_REGION(
+            mark.cursor, (mark.chunk == arena->current ? arena->cursor : end) - mark.cursor);
     arena->current = mark.chunk;
     arena->cursor = mark.cursor;
-    arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
-    if (mark.chunk)
-        ASAN_POISON_MEMORY_REGION(arena->cursor, arena->end - arena->cursor);
+    arena->end = end;
 }
 
 void ir_arena_free(IrArena *arena)

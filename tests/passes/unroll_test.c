@@ -62,3 +62,14 @@ Test(unroll, leaves_a_loop_that_would_grow_too_large)
         "void main() { [[unroll]] for (int i = 0; i < 9000000; i++) dst[i & 3] += i; }");
     assert_opcode_count(optimize(before, "-O"), SpvOpLoopMerge, 1);
 }
+
+Test(unroll, a_loop_with_two_entries_and_no_back_edge_is_an_error)
+{
+    Module module = compute_assembly(
+            .body = "%less = OpSLessThan %bool %x %y OpSelectionMerge %loop None\n"
+                    "OpBranchConditional %less %arm %loop %arm = OpLabel OpBranch %loop\n"
+                    "%loop = OpLabel OpLoopMerge %end %latch Unroll\n"
+                    "OpBranchConditional %less %latch %end %latch = OpLabel OpBranch %end\n"
+                    "%end = OpLabel");
+    assert_contains(optimize_error(module, "--loop-unroll"), "the module is invalid");
+}
