@@ -1,9 +1,12 @@
 /* libFuzzer's entry. The environment variable FUZZ_TARGET picks what the bytes are taken for:
  * `reader`, `pipeline` or `flags`. Errors are expected; only a crash, a leak or a hang is a find.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "opt/cli/config.h"
+#include "opt/cli/hexadecimal.h"
 #include "opt/spvopt.h"
 
 enum { GENERATOR_BYTE = 8, MAX_FLAGS = 3 };
@@ -26,6 +29,12 @@ static void fuzz_reader(spvopt_optimizer *optimizer, const uint8_t *data, size_t
     spvopt_set_log(optimizer, ignore_text, NULL);
     spvopt_add_flag(optimizer, "--print-all");
     run(optimizer, data, size);
+    if (!is_hexadecimal_module((const char *)data, size))
+        return;
+    Decoding measured = decode_hexadecimal((const char *)data, size, NULL);
+    char *bytes = malloc(measured.size);
+    decode_hexadecimal((const char *)data, size, bytes);
+    free(bytes);
 }
 
 /* The header's generator word means nothing to the optimizer, so it chooses the flags. */
@@ -43,13 +52,21 @@ static void fuzz_pipeline(spvopt_optimizer *optimizer, const uint8_t *data, size
     run(optimizer, data, size);
 }
 
-/* One flag a line. */
+/* As a file for -Oconfig. */
 static void fuzz_flags(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
 {
-    char *text = strndup((const char *)data, size), *rest = text;
-    for (const char *flag; (flag = strsep(&rest, "\n"));)
-        spvopt_add_flag(optimizer, flag);
-    free(text);
+    FILE *file = tmpfile();
+    if (!file || fwrite(data, 1, size, file) != size || fflush(file) != 0)
+        abort();
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
+    Config *config = NULL;
+    if (!read_config(path, &config))
+        abort();
+    for (char **flag = config->arguments; *flag; flag++)
+        spvopt_add_flag(optimizer, *flag);
+    free_configs(config);
+    fclose(file);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
