@@ -226,6 +226,18 @@ static inline IrBlock *find_dominator(const IrFunction *function, const IrBlock 
     return dominator;
 }
 
+/* Only a kernel may enter a construct past its header: there, merge instructions are mere hints. */
+static void check_entry(IrModule *module, IrFunction *function, const IrBlock *block)
+{
+    const IrBlock *header =
+        block->merge_of && !block->continue_of ? block->merge_of : block->header;
+    if (!header || block->dominator->order >= header->order)
+        return;
+    if (module->is_shader)
+        fail_structure(module, function, block);
+    function->is_unstructured = true;
+}
+
 /* All forward edges of a block are known when it takes its place. */
 static void place_blocks(IrModule *module, IrFunction *function, IrBlockVector postorder)
 {
@@ -255,6 +267,7 @@ static void place_blocks(IrModule *module, IrFunction *function, IrBlockVector p
         function->blocks.items[function->blocks.count++] = block;
         nest(block, open);
         block->dominator = find_dominator(function, block);
+        check_entry(module, function, block);
         if (block->is_dead) {
             empty_dead_block(module, block);
         } else if (block->merge) {
@@ -309,7 +322,7 @@ static void tidy_phi(IrModule *module, IrInst *phi, const IrBlock *block, IrInst
     }
 }
 
-static void number_tree_and_tidy_phis(IrModule *module, IrFunction *function)
+static void number_tree_and_tidy_phis(IrModule *module, const IrFunction *function)
 {
     IrBlock **blocks = function->blocks.items;
     uint32_t count = function->blocks.count;
@@ -320,10 +333,6 @@ static void number_tree_and_tidy_phis(IrModule *module, IrFunction *function)
     uint32_t *next_index = ir_allocate_raw(module->scratch, count * sizeof *next_index);
     for (uint32_t i = 0; ir_has_block(&function->blocks, i); i++) {
         IrBlock *block = blocks[i];
-        const IrBlock *header =
-            block->merge_of && !block->continue_of ? block->merge_of : block->header;
-        if (header && block->dominator->order < header->order)
-            fail_structure(module, function, block);
         block->tree_index = i ? next_index[block->dominator->order] : 0;
         if (i)
             next_index[block->dominator->order] += block->tree_size;

@@ -115,9 +115,12 @@ static uint32_t count_iterations(IrModule *module, const Loop *loop, uint32_t li
 
 static bool has_simple_shape(const IrBlock *header)
 {
-    return header->edge_count == 2 && ir_is_inside(header, header->edges[1]->block) &&
-           !ir_is_inside(header, header->edges[0]->block) && !header->continue_target->is_dead &&
-           !header->edges[1]->block->is_dead && !header->merge->continue_target &&
+    if (header->edge_count != 2)
+        return false;
+    const IrBlock *before = header->edges[0]->block, *latch = header->edges[1]->block;
+    return !ir_is_inside(header, before) && ir_is_inside(header, latch) &&
+           ir_dominates(header, latch) && !latch->is_dead && !header->continue_target->is_dead &&
+           !header->merge->continue_target &&
            (header->last->op == SpvOpBranch || ir_branches_to(header->last, header->merge));
 }
 

@@ -107,3 +107,20 @@ Test(verifier, a_fold_never_changes_the_type_of_a_value)
                     "OpStore %out0 %r");
     assert_contains(optimize_error(module, "-O"), "the module is invalid");
 }
+
+Test(verifier, a_kernel_may_skip_a_hinted_loop_for_its_merge_block)
+{
+    Module kernel = assemble(
+        "spv1.3",
+        "OpCapability Addresses OpCapability Kernel OpMemoryModel Physical32 OpenCL\n"
+        "OpEntryPoint Kernel %main \"main\" %void = OpTypeVoid %bool = OpTypeBool %int =\n"
+        "OpTypeInt 32 0 %p = OpTypePointer CrossWorkgroup %int %c0 = OpConstant %int 0 %c1 =\n"
+        "OpConstant %int 1 %c4 = OpConstant %int 4 %f = OpTypeFunction %void %p %int %main =\n"
+        "OpFunction %void None %f %out = OpFunctionParameter %p %n = OpFunctionParameter %int\n"
+        "%entry = OpLabel %any = OpINotEqual %bool %n %c0 OpBranchConditional %any %exit\n"
+        "%loop %loop = OpLabel %i = OpPhi %int %c0 %entry %next %loop OpStore %out %i %next =\n"
+        "OpIAdd %int %i %c1 %more = OpULessThan %bool %next %c4 OpLoopMerge %exit %loop\n"
+        "Unroll OpBranchConditional %more %loop %exit %exit = OpLabel %r = OpPhi %int %n\n"
+        "%entry %next %loop OpStore %out %r OpReturn OpFunctionEnd\n");
+    assert_opcode_count(optimize(kernel, "-O"), SpvOpStore, 5);
+}
