@@ -8,7 +8,7 @@ typedef struct {
     IrModule *module;
     const uint32_t *words, *next, *end;
     const uint32_t *current; /* For messages. */
-    IrInst *upcoming;        /* Until it is decoded, each instruction's `next` is the one after it. */
+    IrInst *upcoming;        /* Undecoded instructions are chained by `next`. */
     IrInst **definitions;
     uint32_t bound;
 } IrDecoder;

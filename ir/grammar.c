@@ -71,4 +71,3 @@ bool ir_walk_feed(IrOperandWalk *walk, unsigned kind, uint32_t value)
     }
     return true;
 }
-
