@@ -141,8 +141,9 @@ Test(pass_flags, inlining_respects_dont_inline_until_it_is_removed)
 
     uint32_t *words =
         memcpy(allocate_for_test(before.word_count * 4), before.words, before.word_count * 4);
-    module_foreach(before, instruction) if (opcode_of(instruction) == SpvOpFunction)
-        words[instruction - before.words + 3] = SpvFunctionControlDontInlineMask;
+    module_foreach (before, instruction)
+        if (opcode_of(instruction) == SpvOpFunction)
+            words[instruction - before.words + 3] = SpvFunctionControlDontInlineMask;
     before.words = words;
     assert_opcode_count(optimize(before, "--inline-entry-points-exhaustive"), SpvOpFunctionCall, 2);
     assert_opcode_count(run_flags(before, "--remove-dont-inline --inline-entry-points-exhaustive"),
