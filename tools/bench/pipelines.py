@@ -5,7 +5,8 @@ _DCE = "--eliminate-dead-code-aggressive"
 PIPELINES = {
     "DXC": "--legalize-hlsl --compact-ids --spread-volatile-semantics -O "
     "--spread-volatile-semantics --compact-ids --trim-capabilities",
-    "Metal": f"-O --convert-relaxed-to-half --simplify-instructions --redundancy-elimination {_DCE}",
+    "Metal": "-O --convert-relaxed-to-half --simplify-instructions "
+    f"--redundancy-elimination {_DCE}",
     "Android": f"--ssa-rewrite --ccp {_DCE} --loop-unroll --scalar-replacement=0",
     "WebGL": "--eliminate-dead-branches --eliminate-dead-functions --scalar-replacement "
     "--convert-local-access-chains --eliminate-local-single-block --eliminate-local-single-store "
@@ -17,7 +18,8 @@ PIPELINES = {
     "Trimming a library": "--eliminate-dead-branches --eliminate-dead-functions "
     f"--eliminate-dead-variables --eliminate-dead-const {_DCE} --eliminate-dead-members "
     "--trim-capabilities",
-    "Freezing constants": "--freeze-spec-const --fold-spec-const-op-composite --flatten-decorations",
+    "Freezing constants": "--freeze-spec-const --fold-spec-const-op-composite "
+    "--flatten-decorations",
 }
 
 # What spirv-opt needs for the result of spvopt_specialize.
