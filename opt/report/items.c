@@ -26,7 +26,7 @@ static void add_decoration(Node *object, const char *key, const IrInst *item, ui
 
 static const char *built_in_name(uint32_t built_in)
 {
-    IrOperandWalk walk;
+    IrOperandWalk walk = {0};
     ir_walk_start(&walk, SpvOpDecorate, 1);
     ir_walk_feed(&walk, ir_walk_next(&walk), SpvDecorationBuiltIn);
     return built_in == SpvBuiltInMax ? NULL : ir_enumerant_name(ir_walk_next(&walk), built_in);
