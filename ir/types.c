@@ -14,10 +14,16 @@ static bool lacks_arithmetic(const IrModule *module, const IrInst *type)
     return !ir_has_capability(module, width == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16);
 }
 
-void ir_classify_type(const IrModule *module, IrInst *type)
+/* A pointer that was declared forward has no flags yet. */
+static unsigned inherited_from(const IrInst *member)
 {
     const unsigned inherited = IR_ORDERED | IR_OPAQUE | IR_HOLDS_STATE | IR_LAID_OUT |
                                IR_BUFFER_BLOCK | IR_STORAGE_ONLY | IR_HOLDS_ADDRESS;
+    return (member->flags & inherited) | (ir_is_pointer(member) ? IR_HOLDS_ADDRESS : 0);
+}
+
+void ir_classify_type(const IrModule *module, IrInst *type)
+{
     switch (type->op) {
     case SpvOpTypeVoid:
     case SpvOpTypeBool:
@@ -43,15 +49,14 @@ void ir_classify_type(const IrModule *module, IrInst *type)
         break;
     case SpvOpTypeStruct:
         for (unsigned i = 0; i < type->count; i++)
-            type->flags |= (type->args[i].ref->flags & inherited) |
-                           (ir_is_pointer(type->args[i].ref) ? IR_HOLDS_ADDRESS : 0);
+            type->flags |= inherited_from(type->args[i].ref);
         break;
     case SpvOpTypeRayQueryKHR:
     case SpvOpTypeHitObjectNV:
         type->flags |= IR_HOLDS_STATE;
         break;
     default:
-        type->flags |= ir_member_type(type, 0)->flags & inherited;
+        type->flags |= inherited_from(ir_member_type(type, 0));
     }
 }
 
@@ -97,7 +102,7 @@ static bool match_within(const IrInst *a, const IrInst *b, unsigned *budget)
         return false;
     if (a->op == SpvOpTypePointer)
         return match_within(ir_pointee(a), ir_pointee(b), budget);
-    /* DXC gives an image a format only where it is declared as a resource. */
+    /* Legalizing replaces a local image by the resource, whatever its format. */
     if (!ir_is_array(a) && a->op != SpvOpTypeStruct)
         return a->op == SpvOpTypeImage;
     if (ir_member_count(a) != ir_member_count(b))

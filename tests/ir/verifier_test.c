@@ -124,3 +124,16 @@ Test(verifier, a_kernel_may_skip_a_hinted_loop_for_its_merge_block)
         "%entry %next %loop OpStore %out %r OpReturn OpFunctionEnd\n");
     assert_opcode_count(optimize(kernel, "-O"), SpvOpStore, 5);
 }
+
+Test(verifier, an_array_of_pointers_that_are_declared_forward_may_be_constructed)
+{
+    Module module =
+        stage_glsl("comp", "EXT_buffer_reference",
+                   "layout(buffer_reference) buffer Node;\n"
+                   "layout(buffer_reference, std430) buffer Node { Node children[2]; };\n"
+                   "layout(push_constant) uniform Tree { Node root; };\n"
+                   "void main() { root.children = Node[2](root.children[1], root.children[0]); }");
+    Module once = optimize(module, "-O");
+    assert_opcode_count(once, SpvOpCopyLogical, 0);
+    assert_opcode_count(optimize(once, "-O"), SpvOpCompositeConstruct, 1);
+}
