@@ -129,10 +129,9 @@ static void read_declaration(Reader *reader, IrInst *inst)
     if (is_type)
         ir_classify_type(module, inst);
 
-    /* Types other than aggregates and pointers are unique, decorated or not. */
-    bool is_unique = is_type && !ir_is_array(inst) && !ir_is_pointer(inst);
-    if (inst->op != SpvOpTypeStruct &&
-        (is_unique || (is_plain && (is_type || ir_is_constant(inst) || inst->op == SpvOpUndef)))) {
+    bool has_no_identity = is_plain && inst->op != SpvOpTypeStruct &&
+                           (is_type || ir_is_constant(inst) || inst->op == SpvOpUndef);
+    if (has_no_identity || ir_is_unique_type(inst)) {
         IrInst **slot = ir_values_slot(&module->interned, inst);
         if (!*slot) {
             *slot = inst;

@@ -59,6 +59,13 @@ static inline bool ir_is_pointer(const IrInst *type)
     return type->op == SpvOpTypePointer || type->op == IR_OP_UNTYPED_POINTER;
 }
 
+/* SPIR-V allows only one of each, decorated or not. */
+static inline bool ir_is_unique_type(const IrInst *inst)
+{
+    return ir_effects(inst) & IR_DECLARES_TYPE && inst->op != SpvOpTypeForwardPointer &&
+           inst->op != SpvOpTypeStruct && !ir_is_array(inst) && !ir_is_pointer(inst);
+}
+
 /* Whether two types have the same members, whatever their layouts and storage classes. */
 bool ir_types_match(const IrInst *a, const IrInst *b);
 

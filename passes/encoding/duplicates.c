@@ -10,21 +10,52 @@ static void resolve(IrInst *inst)
         ir_arg(inst, i);
 }
 
-void pass_unify_constants(IrModule *module)
+static void use_merged_types(IrInst *inst, void *context)
+{
+    IrModule *module = context;
+    resolve(inst);
+    if (inst->op == SpvOpCopyLogical && ir_resolve(ir_arg(inst, 0)->type) == inst->type)
+        inst->op = SpvOpCopyObject;
+    if (inst->op == SpvOpTypeFunction)
+        *ir_values_slot(&module->interned, inst) = inst;
+}
+
+/* Returns whether it merged any of the declarations that `is_wanted` accepts. */
+static bool merge_interned(IrModule *module, bool (*is_wanted)(const IrInst *inst))
 {
     uint32_t seen = ir_new_stamp(module);
+    bool changed = false;
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
-        if (!ir_is_constant(inst) || inst->flags)
+        if (!is_wanted(inst))
             continue;
         resolve(inst);
         IrInst **slot = ir_values_slot(&module->interned, inst);
         if (*slot && (*slot)->stamp == seen) {
             ir_replace(inst, *slot);
+            changed = true;
         } else {
             *slot = inst;
             inst->stamp = seen;
         }
     }
+    return changed;
+}
+
+void pass_merge_unique_types(IrModule *module)
+{
+    if (merge_interned(module, ir_is_unique_type))
+        visit_module(module, use_merged_types, module);
+}
+
+static bool is_plain_constant(const IrInst *inst)
+{
+    return ir_is_constant(inst) && !inst->flags;
+}
+
+void pass_unify_constants(IrModule *module)
+{
+    if (merge_interned(module, is_plain_constant))
+        pass_merge_unique_types(module);
 }
 
 static bool are_equal(const IrInst *a, const IrInst *b)
@@ -92,16 +123,6 @@ static bool may_merge(const IrInst *inst)
     return ir_is_array(inst) || inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeFunction ||
            inst->op == SpvOpCapability || inst->op == SpvOpExtension ||
            inst->op == SpvOpExtInstImport;
-}
-
-static void use_merged_types(IrInst *inst, void *context)
-{
-    IrModule *module = context;
-    resolve(inst);
-    if (inst->op == SpvOpCopyLogical && ir_resolve(ir_arg(inst, 0)->type) == inst->type)
-        inst->op = SpvOpCopyObject;
-    if (inst->op == SpvOpTypeFunction)
-        *ir_values_slot(&module->interned, inst) = inst;
 }
 
 void pass_remove_duplicates(IrModule *module)

@@ -4,6 +4,8 @@
 
 #include "passes/passes.h"
 
+/* Types such as cooperative matrices become equal when the constants that size them do. */
+void pass_merge_unique_types(IrModule *module);
 void pass_unify_constants(IrModule *module);
 void pass_remove_duplicates(IrModule *module);
 void pass_canonicalize_ids(IrModule *module);

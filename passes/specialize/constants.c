@@ -2,6 +2,7 @@
  * it. */
 #include "ir/notes.h"
 #include "ir/verifier.h"
+#include "passes/encoding/encoding.h"
 #include "passes/specialize/specialize.h"
 
 static bool is_spec_scalar(const IrInst *inst)
@@ -96,6 +97,7 @@ static void declare_before(IrInst *place, IrInst *constant, uint32_t declared)
 void pass_fold_spec_constants(IrModule *module)
 {
     uint32_t declared = ir_new_stamp(module);
+    bool has_folded = false;
     for (IrInst *inst = module->sections[IR_GLOBALS].first, *next; inst; inst = next) {
         IrInst *value = inst->op == SpvOpSpecConstantOp ? evaluate(module, inst) : NULL;
         if (value)
@@ -108,7 +110,10 @@ void pass_fold_spec_constants(IrModule *module)
             ir_replace(inst, value);
         else if (inst->op == SpvOpSpecConstantComposite && has_constant_operands(inst))
             inst->op = SpvOpConstantComposite;
+        has_folded |= value != NULL;
     }
+    if (has_folded)
+        pass_merge_unique_types(module);
 }
 
 static void require_positive(IrModule *module, const IrInst *size, const char *what)

@@ -4,7 +4,7 @@
 #include <vulkan/vulkan.h>
 
 #include "opt/spvopt.h"
-#include "tests/support/support.h"
+#include "tests/support/snippet.h"
 
 _Static_assert(sizeof(spvopt_specialization) == sizeof(VkSpecializationInfo) &&
                    offsetof(spvopt_specialization, data) == offsetof(VkSpecializationInfo, pData) &&
@@ -195,4 +195,22 @@ Test(specialize, removes_shared_memory_that_is_no_longer_read)
     assert_match_count(after, "OpVariable .* Workgroup$", 0);
     assert_opcode_count(after, SpvOpIMul, 0);
     assert_output(after, "7", .input = "1 2 1");
+}
+
+Test(specialize, matrix_types_that_become_equal_are_merged)
+{
+    skip_without_current_packages();
+    Module before = stage_glsl(
+        "comp", "KHR_cooperative_matrix KHR_memory_scope_semantics",
+        "layout(constant_id = 0) const int rows = 16; layout(constant_id = 1) const int twice = "
+        "32;\n"
+        "layout(local_size_x = 32) in; layout(binding = 0) buffer Data { float data[]; };\n"
+        "#define MATRIX(n) coopmat<float, gl_ScopeSubgroup, n, 16, gl_MatrixUseAccumulator>\n"
+        "const int halved = twice / 2;\n"
+        "void main() { MATRIX(rows) a = MATRIX(rows)(1); MATRIX(halved) b;\n"
+        "    coopMatLoad(b, data, 0, 16, 0); coopMatStore(a, data, 256, 16, 0);\n"
+        "    coopMatStore(b, data, 512, 16, 0); }");
+    cr_assert(count_matches(before, "OpTypeCooperativeMatrixKHR") > 1);
+    assert_match_count(optimize(before, "--specialize=0=16,1=32"), "OpTypeCooperativeMatrixKHR", 1);
+    optimize(before, "--freeze-spec-const --fold-spec-const-op-composite");
 }

@@ -32,6 +32,7 @@ OTHER_FLAGS = (
     "--eliminate-dead-code-aggressive --strip-debug"
 )
 LARGE_SIZE = 100_000
+CLOSE_ROUNDS = 20  # A difference of a percent is far below the noise of one round.
 
 Row = Sequence[str | int]
 
@@ -137,9 +138,9 @@ class Suite:
         for name, flags in PIPELINES.items():
             yield name, *self.speed_ups(flags)
 
-    def time_pair(self, folder: Path, tools: Sequence[Tool]) -> Results:
+    def time_pair(self, folder: Path, tools: Sequence[Tool], rounds: int) -> Results:
         results = Results(folder)
-        measure_in_process(results, tools, self.rounds, timed=True)
+        measure_in_process(results, tools, rounds, timed=True)
         results.modules = results.surviving_modules(*tools)
         return results
 
@@ -154,7 +155,7 @@ class Suite:
                 command = [optimizer.program, *optimizer.flags, "--out-dir", folder, *paths]
                 subprocess.run(list(map(str, command)), check=True)
                 tools = self.tools("--prepared")[0], self.tools(*SPECIALIZING.split())[1]
-                results = self.time_pair(Path(folder), tools)
+                results = self.time_pair(Path(folder), tools, self.rounds)
             ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
             mine, theirs = self.totals(results, Metric.INSTRUCTIONS)
             ratios = f"{peer / ours:.1f}", f"{mine / theirs:.3f}"
@@ -165,7 +166,8 @@ class Suite:
         for modules in self.sets:
             plain, peer = self.tools()
             layer = replace(peer, worker=self.options.build / "bench-cxx-layer", flags=["-O"])
-            results = self.time_pair(modules.folder, [replace(plain, flags=["-O"]), layer])
+            tools = [replace(plain, flags=["-O"]), layer]
+            results = self.time_pair(modules.folder, tools, CLOSE_ROUNDS)
             in_c, in_cxx = self.totals(results, Metric.IN_PROCESS_TIME)
             yield modules.name, *_milliseconds(in_cxx, in_c), f"{in_cxx / in_c:.3f}"
 
