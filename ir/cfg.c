@@ -53,6 +53,14 @@ static IrBlockVector new_blocks(IrArena *arena, uint32_t capacity)
     return (IrBlockVector){ir_allocate_raw(arena, capacity * sizeof(IrBlock *)), 0, capacity};
 }
 
+static IR_INLINE IrBlock *pop_block(IrBlockVector *stack)
+{
+    uint32_t count = --stack->count;
+    if (count >= 2 * IR_LOOKAHEAD)
+        ir_fetch_ahead(stack->items[count - 2 * IR_LOOKAHEAD], stack->items[count - IR_LOOKAHEAD]);
+    return stack->items[count];
+}
+
 static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
 {
     IrBlockVector stack = new_blocks(module->scratch, function->blocks.count + 8);
@@ -64,9 +72,7 @@ static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
         if (next) {
             enter(module, &stack, next, visit);
         } else {
-            if (--stack.count >= 2 * IR_LOOKAHEAD)
-                ir_fetch_ahead(stack.items[stack.count - 2 * IR_LOOKAHEAD],
-                               stack.items[stack.count - IR_LOOKAHEAD]);
+            pop_block(&stack);
             block->order = UNPLACED;
             ir_push(module->scratch, postorder, block);
         }
@@ -247,10 +253,7 @@ static void place_blocks(IrModule *module, IrFunction *function, IrBlockVector p
     function->entry->is_dead = function->is_unstructured = false;
     IrBlock *open = NULL;
     while (postorder.count) {
-        IrBlock *block = postorder.items[--postorder.count];
-        if (postorder.count >= 2 * IR_LOOKAHEAD)
-            ir_fetch_ahead(postorder.items[postorder.count - 2 * IR_LOOKAHEAD],
-                           postorder.items[postorder.count - IR_LOOKAHEAD]);
+        IrBlock *block = pop_block(&postorder);
         if (block->is_dead && !block->merge_of && !block->continue_of) {
             block->order = LEFT_OUT;
             continue;

@@ -119,31 +119,23 @@ void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, si
     allocate_instructions(decoder);
 }
 
-static _Noreturn void fail_undefined(const IrDecoder *decoder, uint32_t id)
-{
-    ir_decode_fail(decoder,
-                   ir_format(decoder->module->arena, "uses %%%u, which is not defined", id));
-}
-
 static inline IrInst *definition(const IrDecoder *decoder, uint32_t id)
 {
     if (id >= decoder->bound || !decoder->definitions[id])
-        fail_undefined(decoder, id);
+        ir_decode_fail(decoder,
+                       ir_format(decoder->module->arena, "uses %%%u, which is not defined", id));
     return decoder->definitions[id];
 }
 
 static IR_INLINE void decode_plain(const IrDecoder *decoder, IrInst *inst, const uint32_t *at,
                                    unsigned count)
 {
-    IrOperand *args = inst->args;
-    IrInst *const *definitions = decoder->definitions;
     inst->count = count;
     for (size_t i = 0; i < count; i++) {
-        uint32_t word = at[i];
-        if (!ir_is_ref(inst, i))
-            args[i].word = word;
-        else if (word >= decoder->bound || !(args[i].ref = definitions[word]))
-            fail_undefined(decoder, word);
+        if (ir_is_ref(inst, i))
+            inst->args[i].ref = definition(decoder, at[i]);
+        else
+            inst->args[i].word = at[i];
     }
 }
 
@@ -214,7 +206,7 @@ static void decode_by_grammar(const IrDecoder *decoder, IrInst *inst, const uint
     inst->count = index;
     if (!ir_walk_may_end(&walk))
         ir_decode_fail(decoder, "has too few operands");
-    if (inst->op >= SpvOpLoad && has_ordered_operands(inst))
+    if (has_ordered_operands(inst))
         inst->flags |= IR_ORDERED;
 }
 
