@@ -77,10 +77,10 @@ IrArenaMark ir_arena_mark(const IrArena *arena);
 void ir_arena_release(IrArena *arena, IrArenaMark mark);
 void ir_arena_free(IrArena *arena);
 
-static inline void *ir_allocate_raw(IrArena *arena, size_t size)
+static IR_INLINE void *ir_allocate_raw(IrArena *arena, size_t size)
 {
     size_t room = (size + 7 + IR_RED_ZONE) & ~(size_t)7;
-    if (IR_RARELY(room >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->cursor)))
+    if (IR_RARELY(room >= (uintptr_t)arena->end - (uintptr_t)arena->cursor))
         ir_arena_advance(arena, room);
     void *memory = arena->cursor;
     arena->cursor += room;

@@ -32,56 +32,7 @@ static const uint32_t *host_words(IrModule *module, const void *bytes, size_t si
     return words;
 }
 
-static IR_INLINE IrInst *allocate(IrModule *module, unsigned op, unsigned count)
-{
-    if (op == SpvOpLabel)
-        return &ir_new_block(module, NULL)->label;
-    if (IR_RARELY(op == SpvOpFunction))
-        return &ir_new_function(module)->inst;
-    IrInst *inst = ir_allocate_raw(module->arena, sizeof *inst + count * sizeof(IrOperand));
-    *inst = (IrInst){.op = op, .args = (IrOperand *)(inst + 1), .type = &ir_no_type};
-    return inst;
-}
-
-static _Noreturn void fail_at(IrDecoder *decoder, const uint32_t *at, const char *problem)
-{
-    decoder->current = at;
-    ir_decode_fail(decoder, problem);
-}
-
-/* In the order of the input, so that a walk over a function moves forward through memory. */
-static IR_NO_INLINE void allocate_instructions(IrDecoder *decoder)
-{
-    IrModule *module = decoder->module;
-    IrInst **link = &decoder->upcoming, **definitions = decoder->definitions;
-    for (const uint32_t *at = decoder->next, *end = decoder->end; at < end;) {
-        unsigned op = *at & SpvOpCodeMask, length = *at >> SpvWordCountShift;
-        if (!ir_is_core_opcode(op))
-            ir_fail(module, "unknown opcode %u at byte %zu", op, (size_t)(at - decoder->words) * 4);
-        const IrOpcodeInfo *info = ir_opcode_info(op);
-        int count = (int)length - info->head;
-        if (length > (size_t)(end - at))
-            fail_at(decoder, at, "runs past the end: the module is truncated");
-        if (count < info->min_count)
-            fail_at(decoder, at, "has too few operands");
-        IrInst *inst = *link =
-            allocate(module, op, count < info->max_count ? count : info->max_count);
-        link = &inst->next;
-        if (info->has_result) {
-            uint32_t id = inst->id = at[info->head - 1];
-            if (!id || id >= decoder->bound)
-                fail_at(decoder, at, "defines an id outside the module's bound");
-            if (definitions[id])
-                fail_at(decoder, at, ir_format(module->arena, "defines %%%u a second time", id));
-            definitions[id] = inst;
-        } else {
-            inst->id = module->next_id++;
-        }
-        at += length;
-    }
-}
-
-/* A bound far above the ids in use must not cost memory. Faults are left for the next scan. */
+/* A bound far above the ids in use must not cost memory. Faults are left for later. */
 static uint32_t tight_bound(const uint32_t *words, size_t count)
 {
     uint32_t bound = 1;
@@ -109,41 +60,100 @@ void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, si
     uint32_t bound = words[3] > size / 4 ? tight_bound(words, size / 4) : words[3];
     if (bound > MAX_SPARSE_BOUND)
         ir_fail(module, "the id bound %u is beyond the limit of %u", words[3], MAX_SPARSE_BOUND);
+    IrInst **tables = ir_new(module->scratch, IrInst *, 2 * (size_t)bound);
     *decoder = (IrDecoder){.module = module,
+                           .arena = module->arena,
                            .words = words,
                            .next = words + IR_HEADER_WORDS,
                            .end = words + size / 4,
-                           .definitions = ir_new(module->scratch, IrInst *, bound),
+                           .definitions = tables,
+                           .types = tables + bound,
                            .bound = bound};
     module->next_id = bound;
-    allocate_instructions(decoder);
 }
 
-static inline IrInst *definition(const IrDecoder *decoder, uint32_t id)
-{
-    if (id >= decoder->bound || !decoder->definitions[id])
-        ir_decode_fail(decoder,
-                       ir_format(decoder->module->arena, "uses %%%u, which is not defined", id));
-    return decoder->definitions[id];
-}
-
-static IR_INLINE void decode_plain(const IrDecoder *decoder, IrInst *inst, const uint32_t *at,
-                                   unsigned count)
+static IR_INLINE void decode_plain(IrDecoder *decoder, IrInst *inst, const uint32_t *at,
+                                   unsigned count, unsigned id_mask)
 {
     inst->count = count;
-    for (size_t i = 0; i < count; i++) {
-        if (ir_is_ref(inst, i))
-            inst->args[i].ref = definition(decoder, at[i]);
-        else
-            inst->args[i].word = at[i];
+    inst->id_mask = id_mask;
+    ir_decode_operands(decoder, inst->args, at, count, id_mask);
+}
+
+static _Noreturn void fail_undefined(const IrDecoder *decoder, uint32_t id)
+{
+    ir_decode_fail(decoder, ir_format(decoder->arena, "uses %%%u, which is not defined", id));
+}
+
+/* Until it is filled, the `number` of a blank is the place of its first use. */
+IrInst *ir_decode_blank(IrDecoder *decoder, uint32_t id)
+{
+    if (id >= decoder->bound)
+        fail_undefined(decoder, id);
+    unsigned user = *decoder->current & SpvOpCodeMask;
+    IrInst *blank = user >= SpvOpLoopMerge && user <= SpvOpSwitch
+                        ? &ir_new_block(decoder->module, NULL)->label
+                        : ir_decode_allocate(decoder, SpvOpNop, 0);
+    blank->id = id;
+    blank->number = (uint64_t)(decoder->current - decoder->words);
+    decoder->blank_count++;
+    return decoder->definitions[id] = blank;
+}
+
+void ir_decode_end(IrDecoder *decoder)
+{
+    if (decoder->bound && decoder->definitions[0] && !decoder->definitions[0]->number)
+        ir_fail(decoder->module, "the module defines %%0, which is no valid id");
+    for (uint32_t id = 0; decoder->blank_count && id < decoder->bound; id++) {
+        if (decoder->definitions[id] && decoder->definitions[id]->number) {
+            decoder->current = decoder->words + decoder->definitions[id]->number;
+            fail_undefined(decoder, id);
+        }
     }
 }
 
-static const uint32_t *decode_string(const IrDecoder *decoder, const uint32_t *at,
-                                     IrOperand *operand)
+static void claim_blank(IrDecoder *decoder, IrInst *blank, unsigned op)
+{
+    if (!blank->number)
+        ir_decode_fail(decoder, ir_format(decoder->arena, "defines %%%u a second time", blank->id));
+    if (blank->op != SpvOpNop && blank->op != op &&
+        (blank->op != SpvOpTypePointer || op != IR_OP_UNTYPED_POINTER))
+        ir_decode_fail(decoder, ir_format(decoder->arena, "defines %%%u, which was used as an %s",
+                                          blank->id, ir_opcode_name(blank->op)));
+    blank->number = 0;
+    decoder->blank_count--;
+}
+
+IrInst *ir_decode_fill(IrDecoder *decoder, IrInst *blank, unsigned op, unsigned count)
+{
+    claim_blank(decoder, blank, op);
+    blank->op = op;
+    blank->args = ir_allocate_raw(decoder->arena, count * sizeof(IrOperand));
+    return blank;
+}
+
+/* These are larger than a plain blank. */
+IrInst *ir_decode_opener(IrDecoder *decoder, IrInst *blank, unsigned op)
+{
+    if (blank)
+        claim_blank(decoder, blank, op);
+    if (blank && blank->op == op)
+        return blank;
+    IrInst *inst = op == SpvOpLabel ? &ir_new_block(decoder->module, NULL)->label
+                                    : &ir_new_function(decoder->module)->inst;
+    if (blank) {
+        inst->flags = blank->flags;
+        inst->notes = blank->notes;
+        ir_replace(blank, inst);
+    }
+    return inst;
+}
+
+static IR_INLINE const uint32_t *decode_string(const IrDecoder *decoder, const uint32_t *at,
+                                               IrOperand *operand)
 {
     const uint32_t *end = decoder->next;
-    uint32_t *to = ir_allocate_raw(decoder->module->arena, (size_t)(end - at) * 4);
+    uint32_t *to = ir_allocate_raw(decoder->arena, (size_t)(end - at) * 4);
     operand->text = (const char *)to;
     while (at < end) {
         uint32_t word = *at++;
@@ -176,11 +186,12 @@ static bool has_ordered_operands(const IrInst *inst)
 }
 
 /* Goes on from the plain operands. */
-static void decode_by_grammar(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+static IR_NO_INLINE void decode_by_grammar(IrDecoder *decoder, IrInst *inst, const uint32_t *at,
+                                           bool is_note)
 {
     IrOperandWalk walk;
     unsigned index = inst->count;
-    ir_walk_start(&walk, inst->op, index);
+    ir_walk_start(&walk, inst->op, index + is_note);
     inst->id_mask &= ir_width_mask(index);
     for (; at < decoder->next; index++) {
         unsigned kind = ir_walk_next(&walk);
@@ -195,11 +206,11 @@ static void decode_by_grammar(const IrDecoder *decoder, IrInst *inst, const uint
             at = decode_string(decoder, at, &inst->args[index]);
         } else if (kind == IR_KIND_ID) {
             inst->id_mask |= index < 16 ? 1 << index : 0;
-            inst->args[index].ref = definition(decoder, *at++);
+            inst->args[index].ref = ir_decode_id(decoder, *at++);
         } else {
             uint32_t word = inst->args[index].word = *at++;
             if (kind != IR_KIND_WORD && !ir_walk_feed(&walk, kind, word))
-                ir_decode_fail(decoder, ir_format(decoder->module->arena, "has an unknown %s: %u",
+                ir_decode_fail(decoder, ir_format(decoder->arena, "has an unknown %s: %u",
                                                   &ir_grammar_text[ir_kinds[kind].name], word));
         }
     }
@@ -210,14 +221,14 @@ static void decode_by_grammar(const IrDecoder *decoder, IrInst *inst, const uint
         inst->flags |= IR_ORDERED;
 }
 
-static void decode_cases(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+static void decode_cases(IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
     bool is_wide = ir_bit_width(ir_condition(inst)->type) > 32;
     if ((decoder->next - at) % (2 + is_wide))
         ir_decode_fail(decoder, "has a case without a label");
     for (; at < decoder->next; at += 2 + is_wide) {
         inst->args[inst->count++].word = at[0] | (is_wide ? (uint64_t)at[1] << 32 : 0);
-        inst->args[inst->count++].ref = definition(decoder, at[1 + is_wide]);
+        inst->args[inst->count++].ref = ir_decode_id(decoder, at[1 + is_wide]);
     }
 }
 
@@ -231,18 +242,17 @@ bool ir_is_non_semantic_set(const IrInst *import)
     return starts_with(import->args[0].text, "NonSemantic.");
 }
 
-static void decode_glsl(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+static void decode_glsl(IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
     if (*at >= IR_EXTENDED_LIMIT || !ir_opcode_indices[IR_GLSL_BASE + *at])
         ir_decode_fail(decoder, "names an unknown instruction of GLSL.std.450");
     inst->op = IR_GLSL_BASE + *at++;
-    inst->id_mask = 0xFFFF;
-    decode_plain(decoder, inst, at, decoder->next - at);
+    decode_plain(decoder, inst, at, decoder->next - at, 0xFFFF);
     if (inst->count != ir_opcode_info(inst->op)->min_count)
         ir_decode_fail(decoder, "has the wrong number of operands");
 }
 
-static void decode_extended(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+static void decode_extended(IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
     IrInst *set = inst->args[0].ref;
     if (set->op != SpvOpExtInstImport || !set->count)
@@ -266,43 +276,82 @@ static void decode_extended(const IrDecoder *decoder, IrInst *inst, const uint32
         table = IR_SET_OPENCL;
     else if (!ir_is_non_semantic_set(set) && !starts_with(name, "SPV_AMD_") &&
              !starts_with(name, "TOSA.") && !starts_with(name, "Arm."))
-        ir_decode_fail(decoder, ir_format(decoder->module->arena, "uses the unknown set \"%s\"",
+        ir_decode_fail(decoder, ir_format(decoder->arena, "uses the unknown set \"%s\"",
                                           ir_display_text(decoder->module, name)));
     if (table >= 0 && *at >= IR_EXTENDED_LIMIT)
         ir_decode_fail(decoder, "names an unknown extended instruction");
-    inst->id_mask = (table < 0 ? 0xFFFF : ir_extended_id_masks[table][*at]) << 2 | 1;
-    decode_plain(decoder, inst, at - 1, decoder->next - at + 1);
+    decode_plain(decoder, inst, at - 1, decoder->next - at + 1,
+                 (table < 0 ? 0xFFFF : ir_extended_id_masks[table][*at]) << 2 | 1);
 }
 
-static IR_NO_INLINE void decode_rest(const IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+static void decode_rest(IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
     if (inst->op == SpvOpExtInst || inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS)
         decode_extended(decoder, inst, at);
     else if (inst->op == SpvOpSwitch)
         decode_cases(decoder, inst, at);
     else
-        decode_by_grammar(decoder, inst, at);
+        decode_by_grammar(decoder, inst, at, false);
 }
 
-IrInst *ir_decode_next(IrDecoder *decoder)
+static IR_INLINE const IrOpcodeInfo *advance(IrDecoder *decoder, const uint32_t *at)
 {
-    IrInst *inst = decoder->upcoming;
-    if (!inst)
-        return NULL;
-    decoder->upcoming = inst->next;
-    const uint32_t *at = decoder->current = decoder->next;
-    const IrOpcodeInfo *info = ir_opcode_info(inst->op);
-    unsigned length = *at >> SpvWordCountShift, count = length - info->head;
-    decoder->next = at + length;
-    if (info->has_type) {
-        const IrInst *type = inst->type = definition(decoder, at[1]);
-        if (!(ir_effects(type) & IR_DECLARES_TYPE) || !type->block)
-            ir_decode_fail(decoder, "has a result type that is no type declared before it");
-    }
-    inst->id_mask = info->id_mask;
-    unsigned plain_count = count < info->plain_count ? count : info->plain_count;
-    decode_plain(decoder, inst, at + info->head, plain_count);
-    if (plain_count < count)
-        decode_rest(decoder, inst, at + info->head + plain_count);
+    unsigned op = *at & SpvOpCodeMask, length = *at >> SpvWordCountShift;
+    decoder->current = at;
+    if (!ir_is_core_opcode(op))
+        ir_fail(decoder->module, "unknown opcode %u at byte %zu", op,
+                (size_t)(at - decoder->words) * 4);
+    ir_decode_advance(decoder, at, length);
+    return ir_opcode_info(op);
+}
+
+static IR_INLINE unsigned count_operand_words(const IrDecoder *decoder, const IrOpcodeInfo *info)
+{
+    int count = (int)(*decoder->current >> SpvWordCountShift) - info->head;
+    if (count < info->min_count)
+        ir_decode_fail(decoder, "has too few operands");
+    return count;
+}
+
+static unsigned at_most(unsigned count, unsigned limit)
+{
+    return count < limit ? count : limit;
+}
+
+IrInst *ir_decode_any_shape(IrDecoder *decoder)
+{
+    const uint32_t *at = decoder->next;
+    const IrOpcodeInfo *info = advance(decoder, at);
+    unsigned op = *at & SpvOpCodeMask, count = count_operand_words(decoder, info);
+    IrInst *inst = ir_decode_head(decoder, at, info->head, at_most(count, info->max_count),
+                                  op == SpvOpLabel || op == SpvOpFunction);
+    at += info->head;
+    decode_plain(decoder, inst, at, at_most(count, info->plain_count), info->id_mask);
+    if (count > info->plain_count)
+        decode_rest(decoder, inst, at + info->plain_count);
     return inst;
+}
+
+IrInst *ir_decode_note(IrDecoder *decoder, IrInst **target)
+{
+    const uint32_t *at = decoder->next;
+    const IrOpcodeInfo *info = advance(decoder, at);
+    unsigned count = count_operand_words(decoder, info) - 1, first = info->plain_count - 1U;
+    *target = ir_decode_id(decoder, at[1]);
+    IrInst *note =
+        ir_decode_allocate(decoder, *at & SpvOpCodeMask, at_most(count, info->max_count - 1U));
+    at += 2;
+    if (ir_note_is_name(note)) {
+        decode_plain(decoder, note, at, first, 0);
+        note->text_mask = 1 << note->count++;
+        if (decode_string(decoder, at + first, &note->args[first]) != decoder->next)
+            ir_decode_fail(decoder, "has too many operands");
+        return note;
+    }
+    const IrEnumerant *decoration = ir_find_enumerant(IR_KIND_DECORATION, at[first]);
+    bool is_plain = decoration && first + 1 + decoration->literal_count == count;
+    decode_plain(decoder, note, at, is_plain ? count : first, 0);
+    if (!is_plain)
+        decode_by_grammar(decoder, note, at + first, true);
+    return note;
 }

@@ -35,6 +35,7 @@ typedef enum {
     IR_KIND_CAPABILITY,
     IR_KIND_EXECUTION_MODEL,
     IR_KIND_STORAGE_CLASS,
+    IR_KIND_DECORATION,
 } IrKind;
 
 /* Names are offsets into ir_grammar_text, and lists are offsets into ir_grammar_lists. A list ends
@@ -54,6 +55,7 @@ typedef struct {
     uint32_t value, name;
     uint32_t extensions; /* Names, separated by spaces. */
     uint16_t parameters, capabilities;
+    uint16_t literal_count; /* Of its parameters, if they are all plain literals; else 0xFFFF. */
 } IrEnumerant;
 
 typedef struct {

@@ -119,11 +119,16 @@ static inline unsigned ir_effects(const IrInst *inst)
     return ir_opcode_effects[inst->op];
 }
 
-static inline bool ir_is_ref(const IrInst *inst, unsigned index)
+static inline bool ir_mask_has_ref(unsigned id_mask, unsigned index)
 {
     if (IR_RARELY(index >= 16))
         index = 14 + (index & 1);
-    return inst->id_mask >> index & 1;
+    return id_mask >> index & 1;
+}
+
+static inline bool ir_is_ref(const IrInst *inst, unsigned index)
+{
+    return ir_mask_has_ref(inst->id_mask, index);
 }
 
 static inline IrInst *ir_resolve(IrInst *value)

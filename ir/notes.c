@@ -16,6 +16,13 @@ static unsigned replacing_flag(uint32_t decoration)
     }
 }
 
+uint32_t ir_flag_decoration(unsigned flag)
+{
+    if (flag == IR_NON_UNIFORM)
+        return SpvDecorationNonUniform;
+    return flag == IR_RELAXED ? SpvDecorationRelaxedPrecision : SpvDecorationNoContraction;
+}
+
 static unsigned implied_flags(uint32_t decoration)
 {
     switch (decoration) {

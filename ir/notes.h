@@ -30,6 +30,10 @@ static inline uint32_t ir_note_value(const IrInst *note)
     return ir_word(note, ir_note_is_for_member(note) + 1);
 }
 
+/* The decorations that are flags of their target, and no notes. */
+enum { IR_DECORATION_FLAGS = IR_NON_UNIFORM | IR_RELAXED | IR_NO_CONTRACTION };
+uint32_t ir_flag_decoration(unsigned flag);
+
 /* Takes over `note`, and sets the flags that follow from it. */
 void ir_attach_note(IrInst *target, IrInst *note);
 void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOperand *args);

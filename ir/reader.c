@@ -12,10 +12,10 @@ typedef struct {
     IrModule *module;
     IrFunction *function;
     IrBlock *block;
-    IrLocation location;
-    uint32_t location_index;
-    bool location_changed;
+    uint32_t location, function_location;
+    bool is_past_globals;
     IrInstVector group_uses;
+    IrInstVector function_users; /* Their operands are checked at the end. */
 } Reader;
 
 static void require(const Reader *reader, bool condition, const char *problem)
@@ -24,54 +24,46 @@ static void require(const Reader *reader, bool condition, const char *problem)
         ir_decode_fail(&reader->decoder, problem);
 }
 
-static void set_location(Reader *reader, IrInst **field, IrInst *value)
+static void set_location(Reader *reader, IrLocation location)
 {
-    reader->location_changed |= *field != value;
-    *field = value;
-}
-
-static IR_NO_INLINE void add_location(Reader *reader)
-{
-    reader->location_index = reader->module->locations.count;
-    ir_push(reader->module->arena, reader->module->locations, reader->location);
-    reader->location_changed = false;
-}
-
-static IR_INLINE void locate(Reader *reader, IrInst *inst)
-{
-    if (IR_RARELY(reader->location_changed))
-        add_location(reader);
-    inst->location = reader->location_index;
+    reader->location = reader->module->locations.count;
+    ir_push(reader->module->arena, reader->module->locations, location);
 }
 
 static IR_INLINE void place(Reader *reader, IrBlock *list, IrInst *inst)
 {
-    locate(reader, inst);
+    inst->location = reader->location;
     ir_insert(list, NULL, inst);
 }
 
-static bool read_debug_location(Reader *reader, IrInst *inst)
+/* Returns false for what is no line or scope. */
+static bool read_location(Reader *reader, IrInst *inst)
 {
-    uint32_t number = ir_word(inst, 1);
-    if (number == IR_DEBUG_NUMBER(Scope) || number == IR_DEBUG_NUMBER(NoScope))
-        set_location(reader, &reader->location.debug_scope,
-                     number == IR_DEBUG_NUMBER(Scope) ? inst : NULL);
+    IrLocation location = reader->module->locations.items[reader->location];
+    uint32_t number = inst->op == IR_DEBUG ? ir_word(inst, 1) : 0;
+    if (inst->op != IR_DEBUG)
+        location.line = inst->op == SpvOpLine ? inst : NULL;
+    else if (number == IR_DEBUG_NUMBER(Scope) || number == IR_DEBUG_NUMBER(NoScope))
+        location.debug_scope = number == IR_DEBUG_NUMBER(Scope) ? inst : NULL;
     else if (number == IR_DEBUG_NUMBER(Line) || number == IR_DEBUG_NUMBER(NoLine))
-        set_location(reader, &reader->location.debug_line,
-                     number == IR_DEBUG_NUMBER(Line) ? inst : NULL);
+        location.debug_line = number == IR_DEBUG_NUMBER(Line) ? inst : NULL;
     else
         return false;
     require(reader, inst->id_mask == 0xFFFD || number < IR_DEBUG_NUMBER(Line), "is unknown");
+    set_location(reader, location);
     return true;
 }
 
-static void read_note(Reader *reader, IrInst *note)
+static bool is_note(unsigned op)
 {
-    IrInst *target = ir_arg(note, 0);
-    note->args++;
-    note->count--;
-    note->id_mask = note->id_mask >> 1 | (note->id_mask & 0x8000);
-    note->text_mask >>= 1;
+    return op == SpvOpName || op == SpvOpMemberName || op == SpvOpDecorate ||
+           op == SpvOpMemberDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ||
+           op == SpvOpMemberDecorateString || op == IR_OP_MEMBER_DECORATE_ID;
+}
+
+static void read_note(Reader *reader)
+{
+    IrInst *target, *note = ir_decode_note(&reader->decoder, &target);
     if (!ir_note_is_name(note)) {
         /* Types are classified and interned by the decorations that they have when defined. */
         require(reader, !target->block || !(ir_effects(target) & IR_DECLARES_TYPE),
@@ -82,29 +74,43 @@ static void read_note(Reader *reader, IrInst *note)
     ir_attach_note(target, note);
 }
 
+static void decorate_member(IrModule *module, IrInst *type, IrOperand member, const IrInst *note)
+{
+    IrInst *copy = ir_copy_inst(module, note);
+    ir_resize(module, copy, note->count + 1);
+    memcpy(copy->args + 1, note->args, note->count * sizeof *note->args);
+    copy->args[0] = member;
+    copy->id_mask <<= 1;
+    copy->text_mask <<= 1;
+    copy->op = note->text_mask && note->op != SpvOpDecorate ? SpvOpMemberDecorateString
+                                                            : SpvOpMemberDecorate;
+    ir_attach_note(type, copy);
+}
+
+static void apply_note(IrModule *module, const IrInst *use, const IrInst *note)
+{
+    bool for_members = use->op == SpvOpGroupMemberDecorate;
+    for (unsigned i = 1; i < use->count; i += 1 + for_members) {
+        if (for_members)
+            decorate_member(module, ir_arg(use, i), use->args[i + 1], note);
+        else
+            ir_attach_note(ir_arg(use, i), ir_copy_inst(module, note));
+    }
+}
+
 static void apply_group(Reader *reader, const IrInst *use)
 {
     const IrInst *group = ir_arg(use, 0);
-    bool for_members = use->op == SpvOpGroupMemberDecorate;
     require(reader, group->op == SpvOpDecorationGroup, "does not name a decoration group");
-    for (unsigned i = 1; i < use->count; i += 1 + for_members) {
-        IrInst *target = ir_arg(use, i);
-        require(reader, target->op != SpvOpDecorationGroup, "decorates a group");
-        ir_foreach_annotation (group, note) {
-            if (ir_note_is_name(note) || ir_note_is_for_member(note))
-                continue;
-            IrInst *copy = ir_copy_inst(reader->module, note);
-            if (for_members) {
-                ir_resize(reader->module, copy, note->count + 1);
-                memcpy(copy->args + 1, note->args, note->count * sizeof *note->args);
-                copy->args[0] = use->args[i + 1];
-                copy->id_mask <<= 1;
-                copy->text_mask <<= 1;
-                copy->op = note->text_mask && note->op != SpvOpDecorate ? SpvOpMemberDecorateString
-                                                                        : SpvOpMemberDecorate;
-            }
-            ir_attach_note(target, copy);
-        }
+    ir_foreach_id (use, i)
+        require(reader, !i || ir_arg(use, i)->op != SpvOpDecorationGroup, "decorates a group");
+    ir_foreach_annotation (group, note)
+        if (!ir_note_is_name(note) && !ir_note_is_for_member(note))
+            apply_note(reader->module, use, note);
+    for (unsigned flags = group->flags & IR_DECORATION_FLAGS; flags; flags &= flags - 1) {
+        IrOperand decoration = {.word = ir_flag_decoration(flags & -flags)};
+        apply_note(reader->module, use,
+                   &(IrInst){SpvOpDecorate, .count = 1, .args = &decoration, .type = &ir_no_type});
     }
 }
 
@@ -122,12 +128,18 @@ static void read_float_mode(IrModule *module, uint32_t mode)
 static void read_declaration(Reader *reader, IrInst *inst)
 {
     IrModule *module = reader->module;
+    if (inst->op == SpvOpTypeForwardPointer && ir_arg(inst, 0)->number)
+        ir_arg(inst, 0)->op = SpvOpTypePointer;
+    else if (inst->op == IR_OP_CONSTANT_FUNCTION_POINTER)
+        ir_push(module->scratch, reader->function_users, inst);
     const char *problem = ir_declaration_problem(inst);
     require(reader, !problem, problem);
     bool is_type = ir_effects(inst) & IR_DECLARES_TYPE && inst->op != SpvOpTypeForwardPointer;
     bool is_plain = !inst->flags;
-    if (is_type)
+    if (is_type) {
         ir_classify_type(module, inst);
+        reader->decoder.types[inst->id] = inst;
+    }
 
     bool has_no_identity = is_plain && inst->op != SpvOpTypeStruct &&
                            (is_type || ir_is_constant(inst) || inst->op == SpvOpUndef);
@@ -173,21 +185,14 @@ static IrSection section_of(const Reader *reader, const IrInst *inst)
     default:
         break;
     }
-    const IrModule *module = reader->module;
-    if (module->functions.count || module->sections[IR_EPILOGUE].first ||
-        ir_effects(inst) & IR_GRAPH)
+    if (reader->is_past_globals || ir_effects(inst) & IR_GRAPH)
         return IR_EPILOGUE;
     return ir_names_a_set(inst) ? IR_DEBUG_INFO : IR_GLOBALS;
 }
 
-static void read_outside_function(Reader *reader, IrInst *inst)
+static void read_in_section(Reader *reader, IrSection section, IrInst *inst)
 {
     IrModule *module = reader->module;
-    IrSection section = section_of(reader, inst);
-    if (section == IR_GLOBALS) {
-        read_declaration(reader, inst);
-        return;
-    }
     if (inst->op == SpvOpMemoryModel) {
         module->has_addresses = ir_word(inst, 0) == SpvAddressingModelPhysical32 ||
                                 ir_word(inst, 0) == SpvAddressingModelPhysical64;
@@ -196,30 +201,36 @@ static void read_outside_function(Reader *reader, IrInst *inst)
     } else if (section == IR_EXECUTION_MODES) {
         read_float_mode(module, ir_word(inst, 1));
     } else if (inst->op == SpvOpEntryPoint) {
-        require(reader, ir_arg(inst, IR_ENTRY_FUNCTION)->op == SpvOpFunction, "names no function");
+        ir_push(module->scratch, reader->function_users, inst);
     } else if (section == IR_EPILOGUE) {
+        reader->is_past_globals = true;
         require(reader,
                 !(ir_effects(inst) & (IR_DECLARES_TYPE | IR_DECLARES_CONSTANT)) &&
                     !ir_is_variable(inst),
                 "comes after the first function");
     }
     if (section >= IR_DEBUG_INFO)
-        locate(reader, inst);
+        inst->location = reader->location;
     ir_insert(&module->sections[section], NULL, inst);
 }
 
 static void start_function(Reader *reader, IrFunction *function)
 {
     require(reader, !reader->function, "stands inside another function");
-    reader->function = reader->location.function = function;
-    reader->location_changed = true;
-    locate(reader, &function->inst);
+    IrInst *line = reader->module->locations.items[reader->location].line;
+    reader->function = function;
+    reader->is_past_globals = true;
+    set_location(reader, (IrLocation){.function = function});
+    reader->function_location = reader->location;
+    if (line)
+        read_location(reader, line);
+    function->inst.location = reader->location;
     ir_push(reader->module->arena, reader->module->functions, function);
 }
 
 static void start_block(Reader *reader, IrBlock *block)
 {
-    require(reader, reader->function && !reader->block, "stands where no block can start");
+    require(reader, !reader->block, "stands where no block can start");
     reader->block = block;
     block->function = reader->function;
     if (!reader->function->entry)
@@ -240,128 +251,194 @@ static void end_function(Reader *reader)
     require(reader, reader->function && !reader->block, "stands where no function can end");
     ir_foreach_block (reader->function, block) {
         ir_foreach_target (block->last, i)
-            local_block(reader, block->last->args[i].ref);
+            local_block(reader, ir_arg(block->last, i));
         if (block->control)
             block->merge = local_block(reader, ir_arg(block->control, 0));
         if (block->control && block->control->op == SpvOpLoopMerge)
             block->continue_target = local_block(reader, ir_arg(block->control, 1));
         ir_foreach_phi (block, phi)
             for (unsigned i = 1; i < phi->count; i += 2)
-                phi->args[i].ref = local_block(reader, phi->args[i].ref)->last;
+                phi->args[i].ref = local_block(reader, ir_arg(phi, i))->last;
     }
     reader->function = NULL;
-    reader->location = (IrLocation){0};
-    reader->location_changed = true;
+    reader->location = 0;
 }
 
-static void read_in_block(Reader *reader, IrInst *inst)
+static void apply_groups(Reader *reader)
 {
-    IrBlock *block = reader->block;
-    if (ir_is_variable(inst)) {
+    ir_foreach (reader->group_uses, use)
+        apply_group(reader, use);
+    reader->group_uses.count = 0;
+}
+
+/* Returns false for a declaration, which it leaves alone. */
+static IR_NO_INLINE bool read_outside_block(Reader *reader, IrInst *inst)
+{
+    switch (inst->op) {
+    case SpvOpDecorationGroup:
+        return true;
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate:
+        require(reader, !reader->module->sections[IR_GLOBALS].first, "comes after a declaration");
+        ir_push(reader->module->scratch, reader->group_uses, inst);
+        return true;
+    case SpvOpLine:
+    case SpvOpNoLine:
+        read_location(reader, inst);
+        return true;
+    case SpvOpLabel:
+        ir_decode_fail(&reader->decoder, "stands outside a function");
+    case SpvOpFunctionParameter:
+        require(reader, reader->function && !reader->function->entry, "follows no OpFunction");
+        place(reader, &reader->function->parameters, inst);
+        return true;
+    case SpvOpFunctionEnd:
+        end_function(reader);
+        return true;
+    default:
+        break;
+    }
+    apply_groups(reader);
+    if (inst->op == SpvOpFunction)
+        start_function(reader, (IrFunction *)inst);
+    else if (reader->function)
+        require(reader, inst->op == IR_DEBUG && read_location(reader, inst),
+                "stands between two blocks");
+    else if (section_of(reader, inst) != IR_GLOBALS)
+        read_in_section(reader, section_of(reader, inst), inst);
+    else
+        return false;
+    return true;
+}
+
+static void read_in_block(Reader *reader, IrBlock *block, IrInst *inst)
+{
+    switch (inst->op) {
+    case SpvOpVariable:
+    case IR_OP_UNTYPED_VARIABLE:
         place(reader, &reader->function->variables, inst);
         return;
-    }
-    if (inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge) {
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
         require(reader, !block->control, "is the second merge instruction of its block");
         block->control = inst;
         return;
-    }
-    if (inst->op == SpvOpPhi) {
+    case SpvOpLine:
+    case SpvOpNoLine:
+    case IR_DEBUG:
+        if (read_location(reader, inst))
+            return;
+        break;
+    case SpvOpPhi:
         require(reader, !block->last || block->last->op == SpvOpPhi, "does not open its block");
         require(reader, inst->count % 2 == 0, "has a value without a block");
-    } else if (inst->op == SpvOpFunctionCall) {
-        require(reader, ir_arg(inst, 0)->op == SpvOpFunction, "names no function");
-        ir_push(reader->module->arena, reader->function->source_callees, ir_callee(inst));
+        break;
+    case SpvOpFunctionCall:
+        ir_push(reader->module->scratch, reader->function_users, inst);
+        break;
+    case SpvOpFunction:
+    case SpvOpFunctionParameter:
+    case SpvOpFunctionEnd:
+        read_outside_block(reader, inst); /* It says what is wrong. */
+        break;
+    default:
+        break;
     }
     place(reader, block, inst);
     if (ir_effects(inst) & IR_TERMINATOR) {
         reader->block = NULL;
-        set_location(reader, &reader->location.line, NULL);
-        set_location(reader, &reader->location.debug_line, NULL);
-        set_location(reader, &reader->location.debug_scope, NULL);
-    }
-}
-
-/* A group keeps as notes the decorations that are flags elsewhere, since members have no flags. */
-static void read_annotation(Reader *reader, IrInst *inst)
-{
-    IrInst *target = ir_arg(inst, 0);
-    read_note(reader, inst);
-    if (target->op == SpvOpDecorationGroup && target->notes != inst) {
-        inst->next = target->notes;
-        target->notes = inst;
+        reader->location = reader->function_location;
     }
 }
 
 /* Most instructions of a function only need their place in a block. */
 static bool is_ordinary(const IrInst *inst)
 {
-    return ir_effects(inst) & IR_MERGEABLE || inst->op == SpvOpLoad || inst->op == SpvOpStore;
+    return inst->op >= SpvOpLoad && inst->op < SpvOpPhi;
 }
 
-static void read_inst(Reader *reader, IrInst *inst)
+static bool is_core_declaration(unsigned op)
 {
-    switch (inst->op) {
-    case SpvOpName:
-    case SpvOpMemberName:
-    case SpvOpDecorate:
-    case SpvOpDecorateId:
-    case SpvOpDecorateString:
-    case SpvOpMemberDecorate:
-    case SpvOpMemberDecorateString:
-    case IR_OP_MEMBER_DECORATE_ID:
-        read_annotation(reader, inst);
-        return;
-    case SpvOpDecorationGroup:
-        return;
-    case SpvOpGroupDecorate:
-    case SpvOpGroupMemberDecorate:
-        require(reader, !reader->module->sections[IR_GLOBALS].first, "comes after a declaration");
-        ir_push(reader->module->scratch, reader->group_uses, inst);
-        return;
-    default:
-        break;
-    }
-    for (unsigned i = 0; i < reader->group_uses.count; i++)
-        apply_group(reader, reader->group_uses.items[i]);
-    reader->group_uses.count = 0;
+    return (op >= SpvOpTypeVoid && op <= SpvOpSpecConstantOp) || op == SpvOpVariable;
+}
 
-    if (inst->op == SpvOpLine || inst->op == SpvOpNoLine) {
-        set_location(reader, &reader->location.line, inst->op == SpvOpLine ? inst : NULL);
-    } else if (inst->op == IR_DEBUG && reader->function && read_debug_location(reader, inst)) {
-        return;
-    } else if (inst->op == SpvOpFunction) {
-        start_function(reader, (IrFunction *)inst);
-    } else if (inst->op == SpvOpFunctionEnd) {
-        end_function(reader);
-    } else if (inst->op == SpvOpLabel) {
-        start_block(reader, inst->block);
-    } else if (inst->op == SpvOpFunctionParameter) {
-        require(reader, reader->function && !reader->function->entry, "follows no OpFunction");
-        place(reader, &reader->function->parameters, inst);
-    } else if (reader->block) {
-        read_in_block(reader, inst);
-    } else {
-        require(reader, !reader->function, "stands between two blocks");
-        read_outside_function(reader, inst);
+static IR_NO_INLINE void read_function_body(Reader *reader)
+{
+    IrDecoder *decoder = &reader->decoder;
+    while (decoder->next < decoder->end) {
+        IrInst *inst = ir_decode_next(decoder);
+        IrBlock *block = reader->block;
+        if (block && is_ordinary(inst)) {
+            place(reader, block, inst);
+        } else if (inst->op == SpvOpLabel) {
+            start_block(reader, inst->block);
+        } else if (block) {
+            read_in_block(reader, block, inst);
+        } else {
+            read_outside_block(reader, inst);
+            if (!reader->function)
+                return;
+        }
     }
+}
+
+static IR_NO_INLINE void read_notes(Reader *reader)
+{
+    IrDecoder *decoder = &reader->decoder;
+    while (decoder->next < decoder->end && is_note(ir_decode_peek(decoder)))
+        read_note(reader);
+}
+
+/* Up to the next function or note. */
+static IR_NO_INLINE void read_declarations(Reader *reader)
+{
+    IrDecoder *decoder = &reader->decoder;
+    while (decoder->next < decoder->end) {
+        bool is_declaration = is_core_declaration(ir_decode_peek(decoder)) &&
+                              !reader->is_past_globals && !reader->group_uses.count;
+        if (!is_declaration && (reader->function || is_note(ir_decode_peek(decoder))))
+            return;
+        IrInst *inst = ir_decode_next(decoder);
+        if (is_declaration || !read_outside_block(reader, inst))
+            read_declaration(reader, inst);
+    }
+}
+
+static void link_functions(Reader *reader)
+{
+    IrModule *module = reader->module;
+    ir_foreach (reader->function_users, user) {
+        IrInst *used = ir_arg(user, user->op == SpvOpEntryPoint ? IR_ENTRY_FUNCTION : 0);
+        if (used->op != SpvOpFunction)
+            ir_fail(module, "%s in %s names no function", ir_opcode_name(user->op),
+                    ir_display_location(module, user));
+        if (user->op == SpvOpFunctionCall)
+            ir_push(module->arena, user->block->function->source_callees, (IrFunction *)used);
+    }
+    ir_foreach_inst (&module->sections[IR_EXECUTION_MODES], mode)
+        ir_arg(mode, 0);
 }
 
 IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
 {
     IrArenaMark mark = ir_arena_mark(scratch);
     Reader reader = {.module = ir_new_module(arena, scratch, size / 4)};
-    ir_decode_start(&reader.decoder, reader.module, bytes, size);
-    for (IrInst *inst; (inst = ir_decode_next(&reader.decoder));) {
-        if (reader.block && is_ordinary(inst))
-            place(&reader, reader.block, inst);
+    IrDecoder *decoder = &reader.decoder;
+    ir_decode_start(decoder, reader.module, bytes, size);
+    while (decoder->next < decoder->end) {
+        if (reader.function)
+            read_function_body(&reader);
+        else if (is_note(ir_decode_peek(decoder)))
+            read_notes(&reader);
         else
-            read_inst(&reader, inst);
+            read_declarations(&reader);
     }
     if (reader.function)
         ir_fail(reader.module, "the module is truncated: its last function has no end");
     if (!reader.module->sections[IR_MEMORY_MODEL].first)
         ir_fail(reader.module, "the module has no OpMemoryModel; it may be truncated");
+    ir_decode_end(decoder);
+    link_functions(&reader);
     ir_classify_variables(reader.module);
     ir_arena_release(scratch, mark);
     return reader.module;

@@ -84,6 +84,12 @@ static bool declaration_is_sound(const IrInst *inst)
     }
 }
 
+static bool may_refer_forward(const IrInst *inst, const IrInst *operand)
+{
+    return (is_type(inst) && ir_is_pointer(operand) && operand != inst) ||
+           inst->op == IR_OP_CONSTANT_FUNCTION_POINTER;
+}
+
 const char *ir_declaration_problem(const IrInst *inst)
 {
     if (ir_effects(inst) & (IR_REMOVABLE | IR_TERMINATOR) && inst->op != SpvOpVariable &&
@@ -91,9 +97,7 @@ const char *ir_declaration_problem(const IrInst *inst)
         return "stands outside a function";
     ir_foreach_id (inst, i) {
         const IrInst *operand = ir_arg(inst, i);
-        bool may_be_later = (is_type(inst) && ir_is_pointer(operand) && operand != inst) ||
-                            operand->op == SpvOpFunction;
-        if (operand->op == SpvOpLabel || (!operand->block && !may_be_later))
+        if (operand->block ? operand->op == SpvOpLabel : !may_refer_forward(inst, operand))
             return "uses an id before its declaration";
     }
     return declaration_is_sound(inst) ? NULL : "has operands that do not fit it";

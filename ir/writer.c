@@ -1,10 +1,11 @@
 #include "ir/writer.h"
 
 #include "ir/cfg.h"
+#include "ir/lists.h"
 #include "ir/notes.h"
+#include "ir/shapes.h"
 #include "ir/types.h"
 
-enum { FLAG_DECORATIONS = IR_NON_UNIFORM | IR_RELAXED | IR_NO_CONTRACTION };
 static const uint32_t NO_LOCATION = UINT32_MAX;
 
 /* `at` is where the next instruction starts. */
@@ -19,23 +20,38 @@ enum { HEAD, NAMES, PROCESSES, DECORATIONS, BODY, STREAM_COUNT };
 typedef struct {
     IrModule *module;
     Stream streams[STREAM_COUNT];
-    IrInstVector notes;
     IrLocation location;     /* The one in force. */
     uint32_t location_index; /* Of an equal one, or NO_LOCATION. */
     uint32_t stamp;
     uint64_t bound;
-    bool keeps_ids;
 } Writer;
 
 static IR_INLINE uint32_t result_id(Writer *writer, IrInst *inst)
 {
     if (inst->stamp != writer->stamp) {
         inst->stamp = writer->stamp;
-        inst->number = IR_RARELY(writer->keeps_ids) ? inst->id : writer->bound;
-        if (inst->number >= writer->bound)
-            writer->bound = inst->number + 1;
+        inst->number = writer->bound++;
     }
     return (uint32_t)inst->number;
+}
+
+static void keep_id(Writer *writer, IrInst *inst)
+{
+    if (!inst || (inst->op < IR_GLSL_BASE && !ir_opcode_info(inst->op)->has_result))
+        return;
+    inst->stamp = writer->stamp;
+    inst->number = inst->id;
+    if (inst->id >= writer->bound)
+        writer->bound = inst->id + (uint64_t)1;
+}
+
+static void keep_ids(Writer *writer)
+{
+    ir_foreach_list (writer->module, list) {
+        keep_id(writer, ir_list_opener(list));
+        ir_foreach_inst (list, inst)
+            keep_id(writer, inst);
+    }
 }
 
 /* A value that has been replaced is never stamped. */
@@ -58,7 +74,8 @@ static IR_NO_INLINE uint32_t *grow(Writer *writer, Stream *out, const uint32_t *
 /* Returns `at`, or where it has moved to, with room for `count` words. */
 static IR_INLINE uint32_t *reserve(Writer *writer, Stream *out, uint32_t *at, size_t count)
 {
-    return IR_RARELY((size_t)(out->end - at) < count) ? grow(writer, out, at, count) : at;
+    bool is_full = (uintptr_t)at + count * sizeof *at > (uintptr_t)out->end;
+    return IR_RARELY(is_full) ? grow(writer, out, at, count) : at;
 }
 
 /* Returns room for the result, its type and `count` operands of one word. */
@@ -81,15 +98,21 @@ static IR_INLINE uint32_t operand_word(Writer *writer, const IrInst *inst, unsig
     return ir_is_ref(inst, index) ? id_of(writer, inst->args[index].ref) : ir_word(inst, index);
 }
 
-static IR_INLINE uint32_t *put_operands(Writer *writer, uint32_t *at, const IrInst *inst)
+static IR_INLINE uint32_t *put_operands(Writer *writer, uint32_t *at, const IrOperand *args,
+                                        unsigned count, unsigned id_mask)
 {
-    for (unsigned i = 0, count = inst->count; i < count; i++)
-        *at++ = operand_word(writer, inst, i);
-    return at;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        at[i] = ir_mask_has_ref(id_mask, i) ? id_of(writer, args[i].ref) : (uint32_t)args[i].word;
+    return at + count;
 }
 
-static uint32_t *put_string(uint32_t *at, const char *text, size_t length)
+/* Leaves room for `more` words. */
+static IR_INLINE uint32_t *put_string(Writer *writer, Stream *out, uint32_t *at, const char *text,
+                                      size_t more)
 {
+    size_t length = strlen(text);
+    at = reserve(writer, out, at, length / 4 + 1 + more);
     uint32_t *end = at + length / 4 + 1;
     end[-1] = 0;
     memcpy(at, text, length);
@@ -102,13 +125,10 @@ static uint32_t *put_operands_with_text(Writer *writer, Stream *out, uint32_t *a
                                         const IrInst *inst)
 {
     for (unsigned i = 0, texts = inst->text_mask; i < inst->count; i++, texts >>= 1) {
-        if (texts & 1) {
-            size_t length = strlen(inst->args[i].text);
-            at = reserve(writer, out, at, length / 4 + inst->count);
-            at = put_string(at, inst->args[i].text, length);
-        } else {
+        if (texts & 1)
+            at = put_string(writer, out, at, inst->args[i].text, inst->count);
+        else
             *at++ = operand_word(writer, inst, i);
-        }
     }
     return at;
 }
@@ -134,48 +154,71 @@ static uint32_t *put_switch_operands(Writer *writer, Stream *out, uint32_t *at, 
     return at;
 }
 
-static void write_flag(Writer *writer, const IrInst *target, unsigned flag, uint32_t decoration)
+static void write_flag(Writer *writer, const IrInst *target, unsigned flag)
 {
-    if (!(target->flags & flag))
-        return;
     Stream *out = &writer->streams[DECORATIONS];
     uint32_t *at = begin(writer, out, 1);
     *at++ = (uint32_t)target->number;
-    *at++ = decoration;
+    *at++ = ir_flag_decoration(flag);
     end(writer, out, SpvOpDecorate, at);
+}
+
+static IR_INLINE void write_note(Writer *writer, const IrInst *target, const IrInst *note)
+{
+    bool is_name = ir_note_is_name(note);
+    Stream *out = &writer->streams[is_name ? NAMES : DECORATIONS];
+    uint32_t *at = begin(writer, out, note->count);
+    *at++ = (uint32_t)target->number;
+    if (is_name) {
+        if (note->op == SpvOpMemberName)
+            *at++ = ir_word(note, 0);
+        at = put_string(writer, out, at, note->args[note->count - 1].text, 0);
+    } else if (IR_RARELY(note->text_mask | note->id_mask)) {
+        at = put_operands_with_text(writer, out, at, note);
+    } else {
+        at = put_operands(writer, at, note->args, note->count, 0);
+    }
+    end(writer, out, note->op, at);
 }
 
 static IR_NO_INLINE void write_notes(Writer *writer, const IrInst *target)
 {
-    /* The list is newest first. */
-    IrInstVector notes = writer->notes;
-    ir_foreach_annotation (target, note)
-        ir_push(writer->module->scratch, notes, note);
-    while (notes.count) {
-        const IrInst *note = notes.items[--notes.count];
-        Stream *out = &writer->streams[ir_note_is_name(note) ? NAMES : DECORATIONS];
-        uint32_t *at = begin(writer, out, note->count);
-        *at++ = (uint32_t)target->number;
-        end(writer, out, note->op, put_operands_with_text(writer, out, at, note));
+    /* The list is newest first. Copies may share it, so it is turned round only while in use. */
+    IrInst *reversed = NULL, *restored = NULL;
+    for (IrInst *note = target->notes, *next; note; reversed = note, note = next) {
+        next = note->next;
+        note->next = reversed;
     }
-    writer->notes = notes;
-    if (!(target->flags & FLAG_DECORATIONS))
-        return;
-    write_flag(writer, target, IR_NON_UNIFORM, SpvDecorationNonUniform);
-    write_flag(writer, target, IR_RELAXED, SpvDecorationRelaxedPrecision);
-    write_flag(writer, target, IR_NO_CONTRACTION, SpvDecorationNoContraction);
+    for (IrInst *note = reversed, *next; note; restored = note, note = next) {
+        next = note->next;
+        note->next = restored;
+        write_note(writer, target, note);
+    }
+    for (unsigned flags = target->flags & IR_DECORATION_FLAGS; flags; flags &= flags - 1)
+        write_flag(writer, target, flags & -flags);
 }
 
-static IR_INLINE void encode(Writer *writer, Stream *out, IrInst *inst)
+static IR_INLINE uint32_t *put_head(Writer *writer, uint32_t *at, IrInst *inst, unsigned head)
+{
+    if (head > 2)
+        *at++ = id_of(writer, inst->type);
+    if (head > 1)
+        *at++ = result_id(writer, inst);
+    return at;
+}
+
+static IR_INLINE void write_any_notes(Writer *writer, const IrInst *inst, unsigned head)
+{
+    if (head > 1 && (inst->notes || inst->flags & IR_DECORATION_FLAGS))
+        write_notes(writer, inst);
+}
+
+static IR_NO_INLINE void write_inst(Writer *writer, Stream *out, IrInst *inst)
 {
     unsigned op = inst->op >= IR_GLSL_BASE ? SpvOpExtInst : inst->op;
-    const IrOpcodeInfo *info = ir_opcode_info(op);
-    uint32_t *at = begin(writer, out, inst->count);
-    if (info->has_type)
-        *at++ = id_of(writer, inst->type);
-    if (info->has_result)
-        *at++ = result_id(writer, inst);
-    if (op != inst->op && ir_is_glsl_opcode(inst->op)) {
+    unsigned head = ir_opcode_info(op)->head;
+    uint32_t *at = put_head(writer, begin(writer, out, inst->count), inst, head);
+    if (ir_is_glsl_opcode(inst->op)) {
         *at++ = id_of(writer, writer->module->glsl_import);
         *at++ = inst->op - IR_GLSL_BASE;
     } else if (op != inst->op && inst->flags & IR_REFERS_FORWARD) {
@@ -183,20 +226,41 @@ static IR_INLINE void encode(Writer *writer, Stream *out, IrInst *inst)
     }
     if (op == SpvOpPhi)
         at = put_phi_operands(writer, at, inst);
-    else if (IR_RARELY(op == SpvOpSwitch))
+    else if (op == SpvOpSwitch)
         at = put_switch_operands(writer, out, at, inst);
-    else if (IR_RARELY(inst->text_mask))
+    else if (inst->text_mask)
         at = put_operands_with_text(writer, out, at, inst);
     else
-        at = put_operands(writer, at, inst);
+        at = put_operands(writer, at, inst->args, inst->count, inst->id_mask);
     end(writer, out, op, at);
-    if ((inst->notes || inst->flags & FLAG_DECORATIONS) && info->has_result)
-        write_notes(writer, inst);
+    write_any_notes(writer, inst, head);
 }
 
-static IR_NO_INLINE void write_inst(Writer *writer, Stream *out, IrInst *inst)
+static IR_INLINE void write_shape(Writer *writer, Stream *out, IrInst *inst, unsigned head,
+                                  unsigned count, unsigned id_mask)
 {
-    encode(writer, out, inst);
+    uint32_t *at = begin(writer, out, count);
+    at[-1] = (head + count) << SpvWordCountShift | inst->op;
+    out->at = put_operands(writer, put_head(writer, at, inst, head), inst->args, count, id_mask);
+    write_any_notes(writer, inst, head);
+}
+
+#define WRITE_SHAPE(head, count, id_mask, context)                                                 \
+    case IR_SHAPE(head, count, id_mask):                                                           \
+        write_shape(writer, out, inst, head, count, id_mask);                                      \
+        break;
+
+static IR_INLINE void write_by_shape(Writer *writer, Stream *out, IrInst *inst)
+{
+    bool is_in_table = inst->op < IR_SHAPED_OPCODES && inst->count < IR_SHAPED_COUNTS;
+    switch (is_in_table ? ir_shapes_by_count[inst->op][inst->count] : IR_OTHER_SHAPE) {
+        IR_FOREACH_SHAPE(WRITE_SHAPE, )
+    case IR_OTHER_SHAPE:
+        write_inst(writer, out, inst);
+        break;
+    default:
+        __builtin_unreachable();
+    }
 }
 
 /* Each copy of a DebugLine or DebugScope gets an id of its own. */
@@ -212,7 +276,6 @@ static void change_debug_location(Writer *writer, Stream *out, IrInst **current,
         copy.count = 2;
     }
     copy.stamp = 0;
-    copy.id = writer->module->next_id++;
     copy.notes = NULL;
     write_inst(writer, out, &copy);
     *current = wanted;
@@ -263,7 +326,7 @@ static IR_NO_INLINE void write_list(Writer *writer, Stream *out, IrBlock *list)
             change_location(writer, out, inst);
         if (inst == after_merge)
             write_merge(writer, out, list);
-        encode(writer, out, inst);
+        write_by_shape(writer, out, inst);
     }
 }
 
@@ -274,7 +337,7 @@ static void write_function(Writer *writer, IrFunction *function)
     write_inst(writer, out, &function->inst);
     write_list(writer, out, &function->parameters);
     ir_foreach_block (function, block) {
-        write_inst(writer, out, &block->label);
+        write_shape(writer, out, &block->label, 2, 0, 0);
         if (block == function->entry)
             write_list(writer, out, &function->variables);
         write_list(writer, out, block);
@@ -313,10 +376,9 @@ IrWords ir_write(IrModule *module)
     /* Updating can declare undefined values, so it precedes the declarations. */
     ir_update_stale_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Writer writer = {.module = module,
-                     .stamp = ir_new_stamp(module),
-                     .bound = 1,
-                     .keeps_ids = module->keeps_ids};
+    Writer writer = {.module = module, .stamp = ir_new_stamp(module), .bound = 1};
+    if (module->keeps_ids)
+        keep_ids(&writer);
     for (unsigned i = 0; i < STREAM_COUNT; i++) {
         /* Growing from nothing would copy everything about once more. */
         size_t capacity = 512 + (i == BODY ? module->input_words : module->input_words / 16);
