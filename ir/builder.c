@@ -5,7 +5,26 @@
 
 enum { MAX_DEPTH = 6, MAX_REWRITES = 12 };
 
-IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
+/* Some rules apply only while equal values are merged. */
+static unsigned folds_of(const IrBuilder *builder)
+{
+    return builder->folds | (builder->values ? IR_FOLD_ALL + 1 : 0);
+}
+
+/* What legality depends on is always looked at again. */
+static IR_INLINE bool is_settled(const IrBuilder *builder, const IrInst *inst)
+{
+    unsigned folds = folds_of(builder);
+    if (!inst->folds_tried || folds & ~inst->folds_tried ||
+        !(ir_effects(inst) & (IR_LANEWISE | IR_SPECULATABLE)) || inst->type->flags & IR_OPAQUE)
+        return false;
+    ir_foreach_id (inst, i)
+        if (inst->args[i].ref->op == IR_FORWARD || inst->args[i].ref->is_fresh)
+            return false;
+    return true;
+}
+
+static IR_NO_INLINE IrInst *fold_repeatedly(const IrBuilder *builder, IrInst *inst)
 {
     IrBuilder inner = {.module = builder->module,
                        .block = inst->block,
@@ -16,16 +35,24 @@ IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
                        .depth = builder->depth + 1,
                        .merges_in_block_only = builder->merges_in_block_only,
                        .values = builder->values};
+    IrInst *folded;
+    unsigned rewrites = 0;
+    while ((folded = ir_fold(&inner, inst)) == inst && ++rewrites < MAX_REWRITES)
+        continue;
+    inst->is_fresh = rewrites || !inst->folds_tried;
+    inst->folds_tried = folds_of(&inner);
+    /* The rules trust more than the verifier checks. In an invalid module, a value of another type
+     * would break what it did check of the users. */
+    return folded && ir_may_stand_for(folded->type, inst->type) ? folded : inst;
+}
+
+IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
+{
     IrInst *value = inst;
-    for (unsigned i = 0; i < MAX_REWRITES; i++) {
-        IrInst *folded = ir_fold(&inner, inst);
-        if (folded != inst) {
-            /* The rules trust more than the verifier checks. In an invalid module, a value of
-             * another type would break what it did check of the users. */
-            value = folded && ir_may_stand_for(folded->type, inst->type) ? folded : inst;
-            break;
-        }
-    }
+    if (is_settled(builder, inst))
+        inst->is_fresh = false;
+    else
+        value = fold_repeatedly(builder, inst);
     if (value == inst && builder->values)
         value = ir_number_value(builder, inst);
     if (value != inst)

@@ -1,16 +1,28 @@
 #include "ir/clone.h"
 
+#include "ir/fold/fold.h"
+
 static void map_operands(IrInst *copy, uint32_t stamp)
 {
-    ir_foreach_id (copy, i)
-        copy->args[i].ref = ir_mapped(ir_arg(copy, i), stamp);
+    ir_foreach_id (copy, i) {
+        IrInst *operand = ir_arg(copy, i);
+        if (operand->stamp != stamp)
+            continue;
+        copy->args[i].ref = operand->map;
+        if (operand->op == SpvOpPhi || operand->op == SpvOpFunctionParameter)
+            copy->folds_tried = 0;
+    }
+    if (copy->folds_tried & IR_FOLD_ALGEBRA && ir_effects(copy) & IR_COMMUTATIVE)
+        ir_order_operands(copy);
 }
 
 void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blocks, uint32_t count,
                      uint32_t stamp)
 {
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrInstVector phis = {0};
     for (uint32_t i = 0; i < count; i++)
-        ir_map(&blocks[i]->label, &ir_new_block(module, function)->label, stamp);
+        ir_map_block(module, function, blocks[i], stamp);
     for (uint32_t i = 0; i < count; i++) {
         IrBlock *block = blocks[i], *target = ir_mapped_block(block, stamp);
         target->merge = ir_mapped_block(block->merge, stamp);
@@ -23,15 +35,18 @@ void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blo
             if (inst->stamp == stamp)
                 continue;
             IrInst *copy = ir_copy_inst(module, inst);
-            if (inst->op != SpvOpPhi)
+            copy->folds_tried = inst->folds_tried;
+            if (inst->op == SpvOpPhi)
+                ir_push(module->scratch, phis, copy);
+            else
                 map_operands(copy, stamp);
             ir_insert(target, NULL, copy);
             ir_map(inst, copy, stamp);
         }
     }
     /* Only phis can name what comes after them. */
-    for (uint32_t i = 0; i < count; i++)
-        ir_foreach_phi (ir_mapped_block(blocks[i], stamp), phi)
-            map_operands(phi, stamp);
+    ir_foreach (phis, phi)
+        map_operands(phi, stamp);
+    ir_arena_release(module->scratch, mark);
     function->cfg = IR_CFG_STALE;
 }

@@ -20,8 +20,18 @@ static inline IrBlock *ir_mapped_block(IrBlock *block, uint32_t stamp)
     return block ? (IrBlock *)ir_mapped(&block->label, stamp) : NULL;
 }
 
+/* The block's copy in `function`, which is made empty if it has none yet. */
+static inline IrBlock *ir_map_block(IrModule *module, IrFunction *function, IrBlock *block,
+                                    uint32_t stamp)
+{
+    if (block->label.stamp != stamp)
+        ir_map(&block->label, &ir_new_block(module, function)->label, stamp);
+    return block->label.map->block;
+}
+
 /* Copies the blocks, which are in structured order, into `function`. An instruction that the
- * caller has mapped under `stamp` is not copied, and its users take what it is mapped to. */
+ * caller has mapped under `stamp` is not copied, and its users take what it is mapped to.
+ * A block that the caller has mapped is appended to that one. */
 void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blocks, uint32_t count,
                      uint32_t stamp);
 

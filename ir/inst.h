@@ -57,6 +57,9 @@ struct IrInst {
     uint32_t id;       /* Unique. Declarations keep the input's; values are numbered by age. */
     uint8_t text_mask; /* Which operands are strings. */
     uint8_t rank;      /* Of a variable among its kind, to spread them over alias classes. */
+    /* So that folding is not tried again in vain. Neither is needed for a right result. */
+    uint8_t folds_tried; /* Since its operands last changed. */
+    bool is_fresh;       /* It was new or changed when last simplified, so its users may fold. */
     /* The running pass owns the union, which is valid while `stamp` is the one that it drew. */
     uint32_t stamp;
     union {
@@ -141,9 +144,17 @@ static inline IrInst *ir_resolve(IrInst *value)
 static inline IrInst *ir_arg(const IrInst *inst, unsigned index)
 {
     IrInst *value = inst->args[index].ref;
-    if (IR_RARELY(value->op == IR_FORWARD))
+    if (IR_RARELY(value->op == IR_FORWARD)) {
         inst->args[index].ref = value = ir_resolve(value);
+        ((IrInst *)inst)->folds_tried = 0;
+    }
     return value;
+}
+
+static inline void ir_set_arg(IrInst *inst, unsigned index, IrInst *value)
+{
+    inst->args[index].ref = value;
+    inst->folds_tried = 0;
 }
 
 static inline uint32_t ir_word(const IrInst *inst, unsigned index)

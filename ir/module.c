@@ -63,6 +63,7 @@ void ir_rewrite(IrModule *module, IrInst *inst, unsigned op, unsigned count, con
     for (unsigned i = 0; i < count; i++)
         inst->args[i] = args[i];
     inst->op = op;
+    inst->folds_tried = 0;
     inst->id_mask = ir_opcode_info(op)->id_mask;
 }
 

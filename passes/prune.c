@@ -1,5 +1,8 @@
 /* Removes what no effect depends on: values, lanes of values, stores to local variables that are
- * never read, and whole selections and loops. */
+ * never read, and whole selections and loops.
+ *
+ * One walk goes backwards, so that it meets most values after all their users. Only what turns out
+ * to be needed behind it goes on a list. */
 #include "ir/cfg.h"
 #include "ir/debug.h"
 #include "ir/edges.h"
@@ -12,41 +15,55 @@ static const Demand EVERYTHING = UINT64_MAX;
 
 typedef struct {
     IrModule *module;
-    IrInstVector pending;
-    uint32_t live;    /* On instructions, with their Demand; on a label, for its construct. */
+    IrInstVector pending;  /* Behind the walk, and needed more than was known. */
+    IrInstVector suspects; /* Dead, or partly so, when the walk passed them. */
+    /* Stamps, in ascending order. The last two come with a Demand. */
+    uint32_t passed;  /* Dead so far. */
     uint32_t waiting; /* On a variable that is not live yet; `map` chains its stores. */
-    bool changed_values;
+    uint32_t ahead;   /* Live, and the walk has yet to come to it, or never does. */
+    uint32_t live;    /* On a label, it is for its construct. */
+    bool values_only, changed_values;
 } Pruner;
 
 static inline bool is_live(const Pruner *pruner, const IrInst *inst)
 {
-    return inst->stamp == pruner->live;
+    return inst->stamp == pruner->live || inst->stamp == pruner->ahead;
 }
 
-static void wake_stores(Pruner *pruner, const IrInst *variable)
+static void revive(Pruner *pruner, IrInst *inst, Demand demand)
 {
-    for (IrInst *store = variable->map, *next; store; store = next) {
-        next = store->map;
-        store->stamp = pruner->live;
-        store->number = EVERYTHING;
-        ir_push(pruner->module->scratch, pruner->pending, store);
-    }
-}
-
-static inline void mark(Pruner *pruner, IrInst *inst, Demand demand)
-{
-    if (is_live(pruner, inst)) {
-        if (!(demand & ~inst->number))
-            return;
-        demand |= inst->number;
-    } else if (!demand || ir_is_global(inst)) {
-        return;
-    } else if (inst->stamp == pruner->waiting) {
-        wake_stores(pruner, inst);
-    }
     inst->stamp = pruner->live;
     inst->number = demand;
     ir_push(pruner->module->scratch, pruner->pending, inst);
+}
+
+static IR_NO_INLINE void mark_behind(Pruner *pruner, IrInst *inst, Demand demand)
+{
+    if (inst->stamp == pruner->live) {
+        if (demand & ~inst->number)
+            revive(pruner, inst, demand | inst->number);
+        return;
+    }
+    for (IrInst *store = inst->stamp == pruner->waiting ? inst->map : NULL, *next; store;
+         store = next) {
+        next = store->map;
+        revive(pruner, store, EVERYTHING);
+    }
+    revive(pruner, inst, demand);
+}
+
+static IR_INLINE void mark(Pruner *pruner, IrInst *inst, Demand demand)
+{
+    if (!demand)
+        return;
+    if (inst->stamp < pruner->passed) {
+        inst->stamp = pruner->ahead;
+        inst->number = demand;
+    } else if (inst->stamp == pruner->ahead) {
+        inst->number |= demand;
+    } else {
+        mark_behind(pruner, inst, demand);
+    }
 }
 
 static void mark_edges(Pruner *pruner, const IrBlock *block)
@@ -125,41 +142,57 @@ static inline bool assembles_members(const IrInst *inst)
     return tracks_members(inst->type);
 }
 
-static void mark_operands(Pruner *pruner, IrInst *inst)
+static IR_NO_INLINE void mark_members(Pruner *pruner, const IrInst *inst, Demand demand)
 {
+    if (inst->op == SpvOpCompositeInsert)
+        mark_insert(pruner, inst, demand);
+    else if (inst->op == SpvOpCompositeConstruct)
+        mark_construct_members(pruner, inst, demand);
+    else
+        mark_shuffled_lanes(pruner, inst, demand);
+}
+
+/* Returns whether the instruction may be left with operands that are dead. */
+static IR_INLINE bool mark_operands(Pruner *pruner, IrInst *inst)
+{
+    const unsigned harmless = IR_LANEWISE | IR_SPECULATABLE;
     Demand demand = inst->number;
-    if (inst->op == SpvOpCompositeExtract) {
+    if ((ir_effects(inst) & harmless) == harmless) {
+        demand = ir_is_vector(inst->type) ? demand : EVERYTHING;
+        for (unsigned i = 0; i < inst->count; i++)
+            mark(pruner, ir_arg(inst, i), demand);
+    } else if (inst->op == SpvOpCompositeExtract) {
         mark(pruner, ir_arg(inst, 0), member_bit(ir_word(inst, 1)));
     } else if (inst->op == SpvOpPhi) {
         for (unsigned i = 0; i < ir_phi_count(inst); i++) {
             mark(pruner, ir_phi_value(inst, i), demand);
             mark(pruner, ir_phi_edge(inst, i), EVERYTHING);
         }
-    } else if (!assembles_members(inst)) {
-        const unsigned harmless = IR_LANEWISE | IR_SPECULATABLE;
-        if ((ir_effects(inst) & harmless) != harmless || !ir_is_vector(inst->type))
-            demand = EVERYTHING;
+    } else if (assembles_members(inst)) {
+        mark_members(pruner, inst, demand);
+        return demand != EVERYTHING || inst->op != SpvOpCompositeConstruct;
+    } else {
         for (unsigned i = 0, end = ir_values_end(inst); i < end; i++)
             if (ir_is_ref(inst, i))
-                mark(pruner, ir_arg(inst, i), demand);
-    } else if (inst->op == SpvOpCompositeInsert) {
-        mark_insert(pruner, inst, demand);
-    } else if (inst->op == SpvOpCompositeConstruct) {
-        mark_construct_members(pruner, inst, demand);
-    } else {
-        mark_shuffled_lanes(pruner, inst, demand);
+                mark(pruner, ir_arg(inst, i), EVERYTHING);
     }
+    return false;
+}
+
+/* A loop stays for anything in its header. */
+static void mark_constructs_around(Pruner *pruner, IrBlock *block)
+{
+    mark_construct(pruner, block->header);
+    if (block->continue_target || (block->merge && is_live(pruner, block->last)))
+        mark_construct(pruner, block);
 }
 
 static void propagate(Pruner *pruner)
 {
     while (pruner->pending.count) {
         IrInst *inst = pruner->pending.items[--pruner->pending.count];
-        IrBlock *block = inst->block;
         mark_operands(pruner, inst);
-        mark_construct(pruner, block->header);
-        if (block->continue_target || (block->merge && inst == block->last))
-            mark_construct(pruner, block);
+        mark_constructs_around(pruner, inst->block);
     }
 }
 
@@ -177,17 +210,17 @@ static bool is_polling(IrInst *load)
     return true;
 }
 
-static void mark_store(Pruner *pruner, IrInst *store)
+/* A store to a local variable waits until that is live. */
+static bool store_is_root(Pruner *pruner, IrInst *store)
 {
     IrInst *root = ir_root(ir_pointer(store));
-    if (root->op != SpvOpVariable || ir_is_global(root) || is_live(pruner, root) ||
-        (store->flags | root->flags) & IR_ORDERED) {
-        mark(pruner, store, EVERYTHING);
-        return;
-    }
+    if (root->op != SpvOpVariable || is_live(pruner, root) || ir_is_global(root) ||
+        (store->flags | root->flags) & IR_ORDERED)
+        return true;
     store->map = root->stamp == pruner->waiting ? root->map : NULL;
     root->stamp = pruner->waiting;
     root->map = store;
+    return false;
 }
 
 static bool terminator_is_root(const IrBlock *block)
@@ -205,18 +238,44 @@ static bool terminator_is_root(const IrBlock *block)
     return last->op != SpvOpBranch;
 }
 
-static void mark_roots(Pruner *pruner, IrBlock *block)
+static bool is_root(Pruner *pruner, IrInst *inst)
 {
-    for (IrInst *inst = block->first; inst != block->last; inst = inst->next) {
-        if (inst->op == SpvOpStore)
-            mark_store(pruner, inst);
-        else if (!ir_is_removable(inst) && inst->op != IR_DEBUG)
-            mark(pruner, inst, EVERYTHING);
-        else if (inst->op == SpvOpLoad && block->loop && is_polling(inst))
-            mark_construct(pruner, block->loop);
+    if (inst->op == IR_DEBUG)
+        return false;
+    if (pruner->values_only && !(ir_effects(inst) & IR_MERGEABLE))
+        return inst->op != SpvOpPhi;
+    if (inst->op == SpvOpStore)
+        return store_is_root(pruner, inst);
+    if (ir_effects(inst) & IR_TERMINATOR)
+        return terminator_is_root(inst->block);
+    if (inst->op == SpvOpLoad && inst->block->loop && is_polling(inst))
+        mark_construct(pruner, inst->block->loop);
+    return !ir_is_variable(inst) && !ir_is_removable(inst);
+}
+
+static void walk_back(Pruner *pruner, IrBlock *list)
+{
+    bool has_live = false;
+    for (IrInst *inst = list->last; inst; inst = inst->prev) {
+        if (inst->stamp != pruner->ahead) {
+            if (inst->stamp == pruner->live)
+                continue;
+            if (!is_root(pruner, inst)) {
+                inst->stamp = inst->stamp == pruner->waiting ? inst->stamp : pruner->passed;
+                if (!(ir_effects(inst) & IR_TERMINATOR) && inst->op != IR_DEBUG)
+                    ir_push(pruner->module->scratch, pruner->suspects, inst);
+                continue;
+            }
+            inst->number = EVERYTHING;
+        }
+        inst->stamp = pruner->live;
+        has_live = true;
+        if (mark_operands(pruner, inst))
+            ir_push(pruner->module->scratch, pruner->suspects, inst);
     }
-    if (terminator_is_root(block))
-        mark(pruner, block->last, EVERYTHING);
+    if (has_live)
+        mark_constructs_around(pruner, list);
+    propagate(pruner);
 }
 
 static bool is_gone(const Pruner *pruner, const IrInst *value)
@@ -236,7 +295,7 @@ static void drop_unneeded_members(Pruner *pruner, IrInst *inst)
     }
     ir_foreach_id (inst, i) {
         if (is_gone(pruner, ir_arg(inst, i))) {
-            inst->args[i].ref = ir_undef(pruner->module, ir_arg(inst, i)->type);
+            ir_set_arg(inst, i, ir_undef(pruner->module, ir_arg(inst, i)->type));
             pruner->changed_values = true;
         }
     }
@@ -248,7 +307,7 @@ static bool is_intact_within(const Pruner *pruner, const IrInst *value, unsigned
     if (is_gone(pruner, value))
         return false;
     Demand all = ir_width_mask(ir_member_count(value->type));
-    if (!is_live(pruner, value) || (value->number & all) == all)
+    if (!is_live(pruner, value) || ir_is_global(value) || (value->number & all) == all)
         return true;
     if (assembles_members(value) || value->op == SpvOpPhi || !depth)
         return false;
@@ -277,61 +336,50 @@ static void update_debug_info(Pruner *pruner, IrInst *debug)
         ir_salvage(pruner->module, debug, is_intact, pruner);
 }
 
-static void sweep_block(Pruner *pruner, IrBlock *block)
+static void sweep_suspects(Pruner *pruner)
 {
-    for (IrInst *inst = block->first, *next; inst != block->last; inst = next) {
-        next = inst->next;
-        if (is_live(pruner, inst)) {
-            if (assembles_members(inst))
-                drop_unneeded_members(pruner, inst);
-        } else if (inst->op != IR_DEBUG) {
+    for (uint32_t i = pruner->suspects.count; i--;) {
+        IrInst *inst = pruner->suspects.items[i];
+        if (!is_live(pruner, inst))
             ir_remove(inst);
-        }
+        else if (assembles_members(inst))
+            drop_unneeded_members(pruner, inst);
     }
 }
 
-static void mark_all_but_values(Pruner *pruner, const IrBlock *list)
+static void skip_dead_constructs(const Pruner *pruner, const IrFunction *function)
 {
-    ir_foreach_inst (list, inst)
-        if (!(ir_effects(inst) & IR_MERGEABLE) && inst->op != SpvOpPhi && inst->op != IR_DEBUG)
-            mark(pruner, inst, EVERYTHING);
+    for (uint32_t i = 0; i < function->blocks.count; i++) {
+        IrBlock *block = function->blocks.items[i], *merge = block->merge;
+        if (!merge || is_live(pruner, &block->label))
+            continue;
+        if (block->continue_target)
+            ir_forget_block(pruner->module, block, block->last);
+        ir_dissolve(block);
+        ir_set_branch(pruner->module, block, merge);
+        while (i + 1 < merge->order)
+            ir_forget_block(pruner->module, function->blocks.items[++i], block->last);
+    }
 }
 
 static bool prune(IrModule *module, IrFunction *function, bool values_only)
 {
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Pruner pruner = {
-        .module = module, .live = ir_new_stamp(module), .waiting = ir_new_stamp(module)};
-    if (values_only)
-        mark_all_but_values(&pruner, &function->variables);
-    ir_foreach_block (function, block) {
-        if (values_only)
-            mark_all_but_values(&pruner, block);
-        mark_roots(&pruner, block);
-        propagate(&pruner);
-    }
+    Pruner pruner = {.module = module, .values_only = values_only};
+    pruner.passed = ir_new_stamp(module);
+    pruner.waiting = ir_new_stamp(module);
+    pruner.ahead = ir_new_stamp(module);
+    pruner.live = ir_new_stamp(module);
+    for (uint32_t i = function->blocks.count; i--;)
+        walk_back(&pruner, function->blocks.items[i]);
+    walk_back(&pruner, &function->variables);
     if (ir_has_debug_info(module))
         ir_foreach_in_function (function, inst)
             if (inst->op == IR_DEBUG)
                 update_debug_info(&pruner, inst);
-    for (uint32_t i = 0; i < function->blocks.count; i++) {
-        IrBlock *block = function->blocks.items[i], *merge = block->merge;
-        sweep_block(&pruner, block);
-        if (!merge || is_live(&pruner, &block->label))
-            continue;
-        if (block->continue_target)
-            ir_forget_block(module, block, block->last);
-        ir_dissolve(block);
-        ir_set_branch(module, block, merge);
-        while (i + 1 < merge->order) {
-            sweep_block(&pruner, function->blocks.items[++i]);
-            ir_forget_block(module, function->blocks.items[i], block->last);
-        }
-    }
-    ir_foreach_inst (&function->variables, variable)
-        if (!is_live(&pruner, variable))
-            ir_remove(variable);
+    sweep_suspects(&pruner);
+    skip_dead_constructs(&pruner, function);
     ir_arena_release(module->scratch, mark);
     return pruner.changed_values;
 }

@@ -249,7 +249,7 @@ static void close_values(IrModule *module, IrFunction *function, Loop *const *lo
     ir_foreach_in_function (function, inst) {
         ir_foreach_id (inst, i) {
             IrInst *value = ir_arg(inst, i);
-            if (value->type == &ir_no_type || !value->block || !value->block->loop)
+            if (!value->block || !value->block->loop || value->type == &ir_no_type)
                 continue;
             Loop *loop = loops[value->block->order];
             const IrInst *place = inst->op == SpvOpPhi ? ir_phi_edge(inst, i / 2) : inst;
@@ -289,54 +289,112 @@ static void catch_continues(IrModule *module, IrBlock *start, IrBlock *continue_
     ir_set_branch(module, start->continue_target, start);
 }
 
+typedef struct {
+    IrModule *module;
+    const Loop *loop;
+    IrBlock *merge, *continue_target; /* The header is without them while it is copied. */
+    IrInst *test;                     /* If it is the only way out. */
+    bool continues;
+    IrBlock *first, *latest; /* Where copies start. */
+    IrInst *back_edge;       /* Of the latest copy; NULL if that runs on in `open`. */
+    IrBlock *open;
+} Unroller;
+
+/* Where a copy of the block is known to go, or NULL. */
+static IrBlock *known_target(const Unroller *unroller, const IrBlock *block, bool is_last)
+{
+    const IrInst *last = block->last;
+    if (last == unroller->test && !is_last)
+        return ir_target(last, ir_target(last, 1) == unroller->merge ? 2 : 1);
+    return last->op == SpvOpBranch && !block->merge ? ir_target(last, 0) : NULL;
+}
+
+/* Blocks that would only be joined later share one copy, without the branch between them. */
+static void share_blocks(Unroller *unroller, uint32_t end, bool is_last, uint32_t stamp)
+{
+    IrBlock *header = unroller->loop->header;
+    if (unroller->open)
+        ir_map(&header->label, &unroller->open->label, stamp);
+    unroller->open = NULL;
+    for (uint32_t i = header->order; i < end && !unroller->continues; i++) {
+        IrBlock *block = header->function->blocks.items[i];
+        IrBlock *copy = ir_map_block(unroller->module, header->function, block, stamp);
+        IrBlock *next = known_target(unroller, block, is_last);
+        if (next == header && !is_last)
+            unroller->open = copy;
+        else if (next && next->edge_count == 1 && !next->is_dead && !next->merge_of &&
+                 (!next->continue_of || next->continue_of == header) && next->order < end &&
+                 next->first->op != SpvOpPhi)
+            ir_map(&next->label, &copy->label, stamp);
+        else
+            continue;
+        ir_map(block->last, NULL, stamp);
+    }
+}
+
+static void add_copy(Unroller *unroller, bool is_last, uint32_t stamp)
+{
+    IrModule *module = unroller->module;
+    IrBlock *header = unroller->loop->header, *merge = unroller->merge;
+    const IrBlock *tester = unroller->test ? unroller->test->block : NULL;
+    bool ends_at_test =
+        is_last && tester && !unroller->continues && (tester == header || tester->header == header);
+    uint32_t end = ends_at_test ? tester->order + 1 : merge->order;
+    share_blocks(unroller, end, is_last, stamp);
+    ir_clone_blocks(module, header->function, header->function->blocks.items + header->order,
+                    end - header->order, stamp);
+    IrBlock *start = ir_mapped_block(header, stamp);
+    if (!tester || is_last)
+        add_exits(merge, stamp);
+    else if (unroller->test->map)
+        ir_set_branch(module, unroller->test->map->block,
+                      ir_mapped_block(known_target(unroller, tester, false), stamp));
+    if (ends_at_test)
+        ir_set_branch(module, unroller->test->map->block, merge);
+    if (unroller->continues)
+        catch_continues(module, start, ir_mapped_block(unroller->continue_target, stamp),
+                        is_last ? merge : NULL);
+    if (unroller->back_edge)
+        ir_retarget(unroller->back_edge, unroller->latest, start);
+    unroller->first = unroller->first ? unroller->first : start;
+    unroller->latest = start;
+    unroller->back_edge = ends_at_test ? NULL : ir_mapped(unroller->loop->back_edge, stamp);
+}
+
 static void unroll(IrModule *module, const Loop *loop)
 {
-    IrBlock *header = loop->header, *merge = header->merge, *first = NULL, *previous = NULL;
-    IrFunction *function = header->function;
-    bool exits_once = has_one_test(header), continues = !ir_loop_never_continues(header);
+    IrBlock *header = loop->header, *merge = header->merge;
+    Unroller unroller = {module,
+                         loop,
+                         merge,
+                         header->continue_target,
+                         .test = has_one_test(header) ? merge->edges[0] : NULL,
+                         .continues = !ir_loop_never_continues(header)};
     ir_foreach_phi (merge, phi) {
-        ir_resize(module, phi, 2 * merge->edge_count * (exits_once ? 2 : loop->copies + 1));
+        ir_resize(module, phi, 2 * merge->edge_count * (unroller.test ? 2 : loop->copies + 1));
         phi->count = 2 * merge->edge_count;
     }
-    IrInst **values = ir_new(module->scratch, IrInst *, phi_count(header)), *back_edge = NULL;
+    ir_dissolve(header);
+    IrInst **values = ir_new(module->scratch, IrInst *, phi_count(header));
     uint32_t stamp = ir_new_stamp(module);
     for (uint32_t copy = 0; copy < loop->copies; copy++) {
         IrInst **next = values;
         ir_foreach_phi (header, phi)
             *next++ = ir_mapped(ir_phi_value(phi, copy > 0), stamp);
         map_phis(header, values, stamp = ir_new_stamp(module));
-        ir_clone_blocks(module, function, function->blocks.items + header->order,
-                        merge->order - header->order, stamp);
-        IrBlock *start = ir_mapped_block(header, stamp);
-        ir_dissolve(start);
-        if (exits_once && copy + 1 < loop->copies) {
-            const IrInst *test = ir_mapped(merge->edges[0], stamp);
-            ir_set_branch(module, test->block,
-                          ir_target(test, ir_target(test, 1) == merge ? 2 : 1));
-        } else {
-            add_exits(merge, stamp);
-        }
-        if (continues)
-            catch_continues(module, start, ir_mapped_block(header->continue_target, stamp),
-                            copy + 1 == loop->copies ? merge : NULL);
-        if (back_edge)
-            ir_retarget(back_edge, previous, start);
-        else
-            first = start;
-        previous = start;
-        back_edge = ir_mapped(loop->back_edge, stamp);
+        add_copy(&unroller, copy + 1 == loop->copies, stamp);
     }
     while (header->first != header->last)
         ir_remove(header->first);
-    ir_set_branch(module, header, first);
-    header->control = NULL;
-    header->continue_target = ir_new_block(module, function);
+    ir_set_branch(module, header, unroller.first);
+    header->merge = merge;
+    header->continue_target = ir_new_block(module, header->function);
     ir_set_branch(module, header->continue_target, header);
     /* The last copy is known to leave before its back edge. */
-    if (back_edge->op == SpvOpBranch)
-        ir_set_terminator(module, back_edge->block, SpvOpUnreachable, 0, NULL);
-    else
-        ir_set_branch(module, back_edge->block, merge);
+    if (unroller.back_edge && unroller.back_edge->op == SpvOpBranch)
+        ir_set_terminator(module, unroller.back_edge->block, SpvOpUnreachable, 0, NULL);
+    else if (unroller.back_edge)
+        ir_set_branch(module, unroller.back_edge->block, merge);
 }
 
 bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal)

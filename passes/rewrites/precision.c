@@ -147,7 +147,7 @@ static void convert_operands(const Converter *converter, IrInst *inst)
             !(wants_half ? is_single(value->type) : value->stamp == converter->narrowed))
             continue;
         IrInst *place = inst->op == SpvOpPhi ? ir_phi_edge(inst, i / 2) : inst;
-        inst->args[i].ref = counterpart(converter, value, place);
+        ir_set_arg(inst, i, counterpart(converter, value, place));
     }
 }
 

@@ -75,8 +75,8 @@ static void use_known_condition(Simplifier *simplifier, IrInst *inst)
             const IrBlock *arm = ir_target(branch, side);
             if (arm->edge_count == 1 && ir_target(branch, 3 - side) != arm &&
                 ir_dominates(arm, inst->block)) {
-                inst->args[0].ref =
-                    ir_constant(simplifier->builder.module, condition->type, side == 1);
+                ir_set_arg(inst, 0,
+                           ir_constant(simplifier->builder.module, condition->type, side == 1));
                 return;
             }
         }

@@ -44,6 +44,7 @@ static bool is_spec_id(const IrInst *note)
 void freeze_spec_constant(IrModule *module, IrInst *constant)
 {
     constant->op -= SpvOpSpecConstantTrue - SpvOpConstantTrue;
+    constant->is_fresh = true;
     ir_drop_notes(module, constant, is_spec_id);
     const char *problem = ir_declaration_problem(constant);
     if (problem)
@@ -102,6 +103,7 @@ void pass_fold_spec_constants(IrModule *module)
         IrInst *value = inst->op == SpvOpSpecConstantOp ? evaluate(module, inst) : NULL;
         if (value)
             declare_before(inst, value, declared);
+        bool was_specialized = !ir_is_constant(inst);
         next = inst->next;
         inst->stamp = declared;
         if (value && inst->flags & IR_DECORATED)
@@ -110,6 +112,7 @@ void pass_fold_spec_constants(IrModule *module)
             ir_replace(inst, value);
         else if (inst->op == SpvOpSpecConstantComposite && has_constant_operands(inst))
             inst->op = SpvOpConstantComposite;
+        inst->is_fresh |= was_specialized && ir_is_constant(inst);
         has_folded |= value != NULL;
     }
     if (has_folded)
