@@ -51,12 +51,14 @@ IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
     IrInst *value = inst;
     if (is_settled(builder, inst))
         inst->is_fresh = false;
-    else
+    else if (builder->folds & ~IR_FOLD_CONSTANTS || ir_resolve_operands(inst))
         value = fold_repeatedly(builder, inst);
     if (value == inst && builder->values)
         value = ir_number_value(builder, inst);
-    if (value != inst)
+    if (value != inst) {
         ir_replace(inst, value);
+        builder->module->edits++;
+    }
     return value;
 }
 

@@ -10,22 +10,23 @@ bool ir_is_exported(const IrInst *inst)
     return linkage && ir_word(linkage, 2) != SpvLinkageTypeImport;
 }
 
+bool ir_uses_function(const IrInst *inst)
+{
+    ir_foreach_id (inst, i)
+        if (ir_arg(inst, i)->op == SpvOpFunction)
+            return true;
+    return false;
+}
+
 static void find_function_users(IrModule *module, IrFunction *function)
 {
     function->calls.count = 0;
     ir_update_cfg(module, function);
     if (function->is_leaf)
         return;
-    ir_foreach_in_function (function, inst) {
-        if (!ir_may_use_functions(inst))
-            continue;
-        ir_foreach_id (inst, i) {
-            if (ir_arg(inst, i)->op == SpvOpFunction) {
-                ir_push(module->arena, function->calls, inst);
-                break;
-            }
-        }
-    }
+    ir_foreach_in_function (function, inst)
+        if (ir_may_use_functions(inst) && ir_uses_function(inst))
+            ir_push(module->arena, function->calls, inst);
     function->is_leaf = !function->calls.count;
 }
 

@@ -9,6 +9,7 @@
 IrFunctionVector ir_call_order(IrModule *module);
 
 bool ir_is_exported(const IrInst *inst);
+bool ir_uses_function(const IrInst *inst);
 
 typedef struct {
     IrInst *variable;

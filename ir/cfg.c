@@ -56,7 +56,7 @@ static IrBlockVector new_blocks(IrArena *arena, uint32_t capacity)
 static IR_INLINE IrBlock *pop_block(IrBlockVector *stack)
 {
     uint32_t count = --stack->count;
-    if (count >= 2 * IR_LOOKAHEAD)
+    if (IR_RARELY(count > IR_CACHED_BLOCKS))
         ir_fetch_ahead(stack->items[count - 2 * IR_LOOKAHEAD], stack->items[count - IR_LOOKAHEAD]);
     return stack->items[count];
 }
@@ -68,20 +68,18 @@ static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
     uint32_t visit = ir_new_stamp(module);
     enter(module, &stack, function->entry, visit);
     while (stack.count) {
-        IrBlock *block = stack.items[stack.count - 1], *next = next_successor(block, visit);
-        if (next) {
+        IrBlock *block = stack.items[stack.count - 1];
+        for (IrBlock *next; (next = next_successor(block, visit)); block = next)
             enter(module, &stack, next, visit);
-        } else {
-            pop_block(&stack);
-            block->order = UNPLACED;
-            ir_push(module->scratch, postorder, block);
-        }
+        pop_block(&stack);
+        block->order = UNPLACED;
+        ir_push(module->scratch, postorder, block);
     }
     return postorder;
 }
 
 /* A continue construct may not hold OpUnreachable, so there a dead block branches onward. */
-static void empty_dead_block(IrModule *module, IrBlock *block)
+static IR_NO_INLINE void empty_dead_block(IrModule *module, IrBlock *block)
 {
     while (block->first != block->last)
         ir_remove(block->first);
@@ -306,7 +304,8 @@ static bool phi_is_tidy(const IrInst *phi, const IrBlock *block)
 }
 
 /* `values` is room for one value for each block. */
-static void tidy_phi(IrModule *module, IrInst *phi, const IrBlock *block, IrInst **values)
+static IR_NO_INLINE void tidy_phi(IrModule *module, IrInst *phi, const IrBlock *block,
+                                  IrInst **values)
 {
     const IrBlockVector *blocks = &block->function->blocks;
     for (unsigned i = 0; i < block->edge_count; i++)
@@ -359,6 +358,12 @@ void ir_update_cfg(IrModule *module, IrFunction *function)
     number_tree_and_tidy_phis(module, function);
     function->cfg = IR_CFG_CURRENT;
     ir_arena_release(module->scratch, mark);
+}
+
+void ir_update_all_cfgs(IrModule *module)
+{
+    ir_foreach (module->functions, function)
+        ir_update_cfg(module, function);
 }
 
 void ir_update_stale_cfgs(IrModule *module)

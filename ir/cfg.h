@@ -9,6 +9,7 @@
  * operand for each edge, undefined where it had none. */
 void ir_update_cfg(IrModule *module, IrFunction *function);
 
+void ir_update_all_cfgs(IrModule *module);
 /* Only the functions that have been edited since their last update. */
 void ir_update_stale_cfgs(IrModule *module);
 

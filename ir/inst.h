@@ -275,7 +275,7 @@ static inline unsigned ir_values_end(const IrInst *inst)
 
 /* A large function does not fit the caches, and its blocks lie in no order that hardware could
  * guess. So a walk asks for a block well ahead, and for the code of one that has arrived. */
-enum { IR_LOOKAHEAD = 4 };
+enum { IR_LOOKAHEAD = 4, IR_CACHED_BLOCKS = 512 };
 
 static inline void ir_fetch_ahead(const IrBlock *far, const IrBlock *near)
 {
@@ -288,7 +288,7 @@ static inline void ir_fetch_ahead(const IrBlock *far, const IrBlock *near)
 
 static inline bool ir_has_block(const IrBlockVector *blocks, uint32_t index)
 {
-    if (index + 2 * IR_LOOKAHEAD < blocks->count)
+    if (IR_RARELY(blocks->count > IR_CACHED_BLOCKS) && index + 2 * IR_LOOKAHEAD < blocks->count)
         ir_fetch_ahead(blocks->items[index + 2 * IR_LOOKAHEAD],
                        blocks->items[index + IR_LOOKAHEAD]);
     return index < blocks->count;

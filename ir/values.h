@@ -13,8 +13,45 @@ typedef struct {
 
 void ir_values_start(IrValueTable *table, IrArena *arena, uint32_t expected_count);
 
+IR_NO_INLINE void ir_values_grow(IrValueTable *table);
+
+/* Addresses decide where an entry lies, but never the output: nothing iterates over the table. */
+static inline uint32_t ir_hash_value(const IrInst *inst)
+{
+    const uint64_t multiplier = 0x9E3779B97F4A7C15U;
+    uint64_t hash = ((uintptr_t)inst->type + inst->op) * multiplier;
+    for (size_t i = 0; i < inst->count; i++)
+        hash = ((hash >> 29 | hash << 35) ^ inst->args[i].word) * multiplier;
+    return (uint32_t)(hash >> 32) | 1U << 31;
+}
+
+static inline bool ir_are_equal_values(const IrInst *a, const IrInst *b)
+{
+    if (a == b)
+        return true;
+    if (a->op != b->op || a->type != b->type || a->count != b->count)
+        return false;
+    for (unsigned i = 0; i < a->count; i++)
+        if (a->args[i].word != b->args[i].word)
+            return false;
+    return true;
+}
+
 /* Returns the slot of an equal instruction, or an empty one that the caller may fill before the
  * next call. The operands of `key` must be resolved. */
-IrInst **ir_values_slot(IrValueTable *table, const IrInst *key);
+static IR_INLINE IrInst **ir_values_slot(IrValueTable *table, const IrInst *key)
+{
+    if (IR_RARELY(table->count > table->capacity / 2))
+        ir_values_grow(table);
+    uint32_t hash = ir_hash_value(key), mask = table->capacity - 1, at = hash & mask;
+    for (; table->hashes[at]; at = (at + 1) & mask)
+        if (table->hashes[at] == hash &&
+            (!table->slots[at] || ir_are_equal_values(table->slots[at], key)))
+            return &table->slots[at];
+    table->hashes[at] = hash;
+    table->slots[at] = NULL;
+    table->count++;
+    return &table->slots[at];
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "ir/verifier.h"
 
+#include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/constants.h"
 #include "ir/memory.h"
@@ -175,15 +176,18 @@ static bool lanes_match(const IrInst *inst)
         return true;
     for (unsigned i = 0; i < inst->count; i++) {
         IrInst *type = ir_arg(inst, i)->type;
-        if (!ir_is_scalar(ir_lane_type(type)) ||
-            (ir_is_vector(type) && ir_lane_count(type) != ir_lane_count(inst->type)))
+        if (type != inst->type &&
+            (!ir_is_scalar(ir_lane_type(type)) ||
+             (ir_is_vector(type) && ir_lane_count(type) != ir_lane_count(inst->type))))
             return false;
     }
     return ir_is_scalar(ir_lane_type(inst->type));
 }
 
-bool ir_operands_fit(const IrInst *inst)
+static IR_INLINE bool operands_fit(const IrInst *inst)
 {
+    if (ir_effects(inst) & IR_LANEWISE && inst->op != SpvOpSelect && inst->op != SpvOpCopyObject)
+        return lanes_match(inst);
     switch (inst->op) {
     case SpvOpLoad:
         return ir_pointee(ir_pointer(inst)->type) == inst->type ||
@@ -218,126 +222,191 @@ bool ir_operands_fit(const IrInst *inst)
     case SpvOpReturnValue:
         return ir_may_stand_for(ir_arg(inst, 0)->type, inst->block->function->inst.type);
     default:
-        if (ir_effects(inst) & (IR_DECLARES_TYPE | IR_DECLARES_CONSTANT))
-            return false;
-        return !(ir_effects(inst) & IR_LANEWISE) || lanes_match(inst);
+        return !(ir_effects(inst) & (IR_DECLARES_TYPE | IR_DECLARES_CONSTANT));
     }
 }
 
-static _Noreturn void fail_at(IrModule *module, const IrInst *inst, const char *problem)
+bool ir_operands_fit(const IrInst *inst)
 {
-    bool has_id = inst->type != &ir_no_type;
-    ir_fail(module, "%s%s in %s %s", ir_opcode_name(inst->op),
-            has_id ? ir_format(module->arena, " %%%u", inst->id) : "",
-            ir_display_location(module, inst), problem);
+    return operands_fit(inst);
 }
 
 /* Local values are stamped as the walk passes them, and declarations when they are first used.
- * A void result gets the next stamp: only an extended instruction may name it. */
-static IR_INLINE bool is_available(IrInst *value, const IrInst *user, const IrBlock *block,
-                                   uint32_t stamp)
+ * There is one stamp for each kind, and a user takes the kinds up to some limit. */
+typedef enum { PLAIN_VALUE, POINTER_VALUE, VOID_VALUE, VALUE_KINDS } ValueKind;
+
+typedef struct {
+    IrModule *module;
+    uint32_t first_stamp;  /* Of this function. */
+    uint32_t oldest_stamp; /* Of any. */
+    IrInstVector phis;
+} Verifier;
+
+/* A value that has been passed has its former id as its `number`. */
+static uint32_t input_id(const Verifier *verifier, const IrInst *inst)
 {
-    if (value->stamp != stamp) {
-        value = ir_resolve(value);
-        if (!value->block)
-            return value->op == SpvOpFunction &&
-                   (ir_may_use_functions(user) || user->op == IR_DEBUG);
-        if (!value->block->function)
-            value->stamp = stamp;
-        if (value->stamp != stamp && (value->stamp != stamp + 1 || !ir_names_a_set(user)))
-            return false;
+    return inst->stamp >= verifier->oldest_stamp ? (uint32_t)inst->number : inst->id;
+}
+
+static _Noreturn void fail_at(const Verifier *verifier, const IrInst *inst, const char *problem)
+{
+    IrModule *module = verifier->module;
+    bool has_id = inst->type != &ir_no_type;
+    ir_fail(module, "%s%s in %s %s", ir_opcode_name(inst->op),
+            has_id ? ir_format(module->arena, " %%%u", input_id(verifier, inst)) : "",
+            ir_display_location(module, inst), problem);
+}
+
+static IR_INLINE void make_available(const Verifier *verifier, IrInst *value, bool is_local)
+{
+    unsigned op = value->type->op;
+    value->stamp = verifier->first_stamp + (op == SpvOpTypePointer ? POINTER_VALUE : 0) +
+                   (op == SpvOpTypeVoid && is_local ? VOID_VALUE : 0);
+    value->number = value->id;
+}
+
+/* Only an extended instruction may name a void result. */
+static bool is_available(const Verifier *verifier, IrInst *value, const IrInst *user,
+                         const IrBlock *block)
+{
+    if (!value->block)
+        return value->op == SpvOpFunction && (ir_may_use_functions(user) || user->op == IR_DEBUG);
+    if (!value->block->function)
+        make_available(verifier, value, false);
+    return value->stamp - verifier->first_stamp <
+               (ir_names_a_set(user) ? VALUE_KINDS : VOID_VALUE) &&
+           ir_dominates(value->block, block);
+}
+
+static IR_NO_INLINE bool verify_operand(const Verifier *verifier, const IrInst *inst,
+                                        unsigned index)
+{
+    IrInst *value = ir_arg(inst, index);
+    if (is_available(verifier, value, inst, inst->block)) {
+        /* Searches for the uses of a variable would not find this one. */
+        if (value->type->op == SpvOpTypePointer && !ir_may_use_pointers(inst))
+            fail_at(verifier, inst, "has operands that do not fit it");
+        return true;
     }
-    return ir_dominates(value->block, block);
+    if (inst->op == IR_DEBUG)
+        return false;
+    fail_at(verifier, inst,
+            ir_format(verifier->module->arena, "uses %%%u where it is not defined",
+                      input_id(verifier, value)));
 }
 
 /* Returns false for debug information that names what is not there, and so has to go. */
-static IR_INLINE bool verify_operands(IrModule *module, const IrInst *inst, uint32_t stamp)
+static IR_INLINE bool verify_operands(const Verifier *verifier, const IrInst *inst)
 {
-    const IrBlock *block = inst->block;
-    bool hides_pointers = !ir_may_use_pointers(inst);
+    unsigned limit = ir_effects(inst) & IR_MOVES_VALUES ? PLAIN_VALUE : POINTER_VALUE;
     for (unsigned i = 0, end = ir_values_end(inst); i < end; i++) {
         if (!ir_is_ref(inst, i))
             continue;
-        if (is_available(inst->args[i].ref, inst, block, stamp)) {
-            /* Searches for the uses of a variable would not find this one. */
-            if (IR_RARELY(hides_pointers & (ir_arg(inst, i)->type->op == SpvOpTypePointer)))
-                fail_at(module, inst, "has operands that do not fit it");
-            continue;
-        }
-        if (inst->op == IR_DEBUG)
+        const IrInst *value = inst->args[i].ref;
+        bool is_known = value->stamp - verifier->first_stamp <= limit &&
+                        ir_dominates(value->block, inst->block);
+        if (!is_known && !verify_operand(verifier, inst, i))
             return false;
-        fail_at(module, inst,
-                ir_format(module->arena, "uses %%%u where it is not defined", ir_arg(inst, i)->id));
     }
     return true;
 }
 
-static void verify_phi(IrModule *module, const IrInst *phi, uint32_t stamp)
+static void verify_phi(const Verifier *verifier, const IrInst *phi)
 {
     for (unsigned i = 0; i < ir_phi_count(phi); i++) {
         IrInst *value = ir_phi_value(phi, i);
-        if (!is_available(value, phi, ir_phi_edge(phi, i)->block, stamp) ||
+        if (!is_available(verifier, value, phi, ir_phi_edge(phi, i)->block) ||
             !ir_may_stand_for(value->type, phi->type))
-            fail_at(module, phi, "takes a value that does not reach it, or has another type");
+            fail_at(verifier, phi, "takes a value that does not reach it, or has another type");
     }
 }
 
 /* Passes order values by id. That must not depend on how the input happened to number them. */
-static void number_by_age(IrModule *module, const IrBlock *list)
+static IR_INLINE void number_by_age(IrModule *module, IrInst *inst)
 {
-    ir_foreach_inst (list, inst) {
-        inst->id = module->next_id++;
-        module->size += inst->op != IR_DEBUG;
-    }
+    if (module->is_numbered)
+        return;
+    inst->id = module->next_id++;
+    module->size += inst->op != IR_DEBUG;
 }
 
-static void verify_function(IrModule *module, IrFunction *function)
+/* Notes what the passes want to know of an instruction that is sound. */
+static IR_INLINE void admit(IrModule *module, IrFunction *function, IrInst *inst)
+{
+    number_by_age(module, inst);
+    if (ir_effects(inst) & IR_MERGEABLE)
+        function->value_count++;
+    else if (ir_may_use_functions(inst))
+        function->is_leaf &= !ir_uses_function(inst);
+    /* A store that changes the type of its value is left exactly as it is. */
+    else if (inst->op == SpvOpStore && ir_store_value(inst)->type->op == SpvOpTypeStruct &&
+             ir_store_value(inst)->type != ir_pointee(ir_pointer(inst)->type))
+        inst->flags |= IR_ORDERED;
+}
+
+static void start_function(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
-    uint32_t stamp = ir_new_stamp(module);
-    ir_new_stamp(module);
     function->is_leaf = true;
     function->value_count = 0;
-    ir_foreach_inst (&function->parameters, parameter)
-        parameter->stamp = stamp;
+}
+
+static void verify_function(Verifier *verifier, IrFunction *function)
+{
+    IrModule *module = verifier->module;
+    start_function(module, function);
+    verifier->first_stamp = module->stamp + 1;
+    module->stamp += VALUE_KINDS;
+    ir_foreach_inst (&function->parameters, parameter) {
+        make_available(verifier, parameter, false);
+        number_by_age(module, parameter);
+    }
     ir_foreach_inst (&function->variables, variable) {
-        verify_operands(module, variable, stamp);
+        verify_operands(verifier, variable);
         if (ir_storage(variable) != SpvStorageClassFunction ||
             (variable->op == SpvOpVariable && !variable_is_sound(variable)))
-            fail_at(module, variable, "has a type or initializer that does not fit it");
-        variable->stamp = stamp;
+            fail_at(verifier, variable, "has a type or initializer that does not fit it");
+        make_available(verifier, variable, false);
     }
     ir_foreach_in_function (function, inst) {
-        function->value_count += (ir_effects(inst) & IR_MERGEABLE) != 0;
-        if (inst->op != SpvOpPhi && !verify_operands(module, inst, stamp)) {
+        if (inst->op == SpvOpPhi) {
+            ir_push(module->scratch, verifier->phis, inst);
+        } else if (!verify_operands(verifier, inst)) {
             ir_remove(inst);
             continue;
+        } else if (!operands_fit(inst)) {
+            fail_at(verifier, inst, "has operands that do not fit it");
         }
-        function->is_leaf &= !ir_may_use_functions(inst);
-        if (!ir_operands_fit(inst))
-            fail_at(module, inst, "has operands that do not fit it");
-        /* A store that changes the type of its value is left exactly as it is. */
-        if (inst->op == SpvOpStore && ir_store_value(inst)->type->op == SpvOpTypeStruct &&
-            ir_store_value(inst)->type != ir_pointee(ir_pointer(inst)->type))
-            inst->flags |= IR_ORDERED;
-        inst->stamp = stamp + (inst->type->op == SpvOpTypeVoid);
+        make_available(verifier, inst, true);
+        admit(module, function, inst);
     }
-    ir_foreach_block (function, block)
-        ir_foreach_phi (block, phi)
-            verify_phi(module, phi, stamp);
+    ir_foreach (verifier->phis, phi)
+        verify_phi(verifier, phi);
+    verifier->phis.count = 0;
 }
 
 void ir_verify(IrModule *module)
 {
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Verifier verifier = {.module = module, .oldest_stamp = ir_new_stamp(module)};
+    if (!module->is_numbered)
+        module->size = 0;
     ir_foreach (module->functions, function)
-        verify_function(module, function);
-    if (module->is_numbered)
-        return;
+        verify_function(&verifier, function);
     module->is_numbered = true;
-    module->size = 0;
+    ir_arena_release(module->scratch, mark);
+}
+
+void ir_trust(IrModule *module, unsigned folds)
+{
     ir_foreach (module->functions, function) {
-        number_by_age(module, &function->parameters);
-        ir_foreach_block (function, block)
-            number_by_age(module, block);
+        start_function(module, function);
+        ir_foreach_inst (&function->parameters, parameter)
+            number_by_age(module, parameter);
+        ir_foreach_in_function (function, inst) {
+            admit(module, function, inst);
+            inst->folds_tried = folds;
+        }
     }
+    module->is_numbered = true;
 }

@@ -13,4 +13,8 @@ bool ir_operands_fit(const IrInst *inst);
 /* Fails on the first fault in a function. It updates each function's control flow. */
 void ir_verify(IrModule *module);
 
+/* In place of ir_verify, for a module that was written after it had been verified, and after
+ * `folds` had been tried on all of it. */
+void ir_trust(IrModule *module, unsigned folds);
+
 #endif

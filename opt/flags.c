@@ -103,7 +103,7 @@ static const Flag FLAGS[] = {
     ON_FUNCTIONS("--combine-access-chains", pass_combine_chains, SETTLES,
                  "Join an access chain with the one that it starts from."),
 
-    STEP("--ccp", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES, SETTLES,
+    STEP("--ccp", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES, SETTLES | COUNTS_EDITS,
          "Compute what depends on constants alone, branches included."),
     STEP("--simplify-instructions", simplify, SIMPLIFY_INSTRUCTIONS, SETTLES | MOVES_HANDLES,
          "Fold constants, copies, composites and algebra."),
@@ -116,7 +116,8 @@ static const Flag FLAGS[] = {
     ON_FUNCTIONS("--strength-reduction", pass_reduce_strength, SETTLES,
                  "Multiply integers by powers of two with shifts."),
 
-    STEP("--eliminate-dead-branches", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES, SETTLES,
+    STEP("--eliminate-dead-branches", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES,
+         SETTLES | COUNTS_EDITS,
          "Follow branches whose condition is constant, and remove the code that is left out."),
     STEP("--merge-blocks", flatten, PASS_JOIN_BLOCKS, SETTLES,
          "Join each block with its only successor."),

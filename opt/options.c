@@ -2,6 +2,7 @@
 #include "opt/options.h"
 
 #include "opt/recipes.h"
+#include "opt/steps.h"
 #include "opt/validate.h"
 
 enum { MAX_NAME_LENGTH = 64 };
@@ -37,6 +38,10 @@ static bool is_recipe(const Flag *flag, unsigned recipe)
 static void add_step(Options *options, Step step)
 {
     Step *steps = options->steps.items;
+    /* Removing all that is dead includes removing some of it. */
+    while (step.flag->step == eliminate_dead_code && options->steps.count &&
+           steps[options->steps.count - 1].flag->step == sweep_module)
+        options->steps.count--;
     uint32_t at = options->steps.count;
     while (at && steps[at - 1].flag->traits & MAY_WAIT)
         at--;

@@ -75,6 +75,7 @@ struct Options {
     IR_VECTOR(const char *) entry_points;
     IR_VECTOR(Renaming) renamings;
     bool splits;
+    bool is_prepared; /* The input is what spvopt_prepare wrote. */
     Neighbour neighbours[SPVOPT_NEXT_STAGE + 1];
     Language language;
     enum { REPORT_NONE, REPORT_JSON, REPORT_TEXT } report;
@@ -87,6 +88,7 @@ enum {
     SETTLES = 1 << 2,        /* Run again on its own result, it would find nothing. */
     MOVES_HANDLES = 1 << 3,  /* It may part a handle from the block of its users. */
     MAY_WAIT = 1 << 4,       /* It serves as well after -O as before. */
+    COUNTS_EDITS = 1 << 5,   /* It changes nothing without adding to the module's `edits`. */
 };
 
 /* A flag adds a step, reads an option, or else sets the switch in `bits`. */

@@ -8,9 +8,13 @@
 #include "opt/linking.h"
 #include "opt/optimizer.h"
 #include "opt/recipes.h"
+#include "opt/specializing.h"
+#include "opt/steps.h"
 #include "passes/encoding/encoding.h"
 #include "passes/legalize/legalize.h"
 #include "passes/specialize/specialize.h"
+
+enum { MAX_STEPS_AHEAD = 256 };
 
 typedef struct {
     spvopt_optimizer *optimizer;
@@ -88,7 +92,9 @@ static void validate(Run *run, spvopt_module result, const char *step)
 
 static void verify(Run *run)
 {
-    if (!run->is_verified)
+    if (!run->is_verified && run->options->is_prepared)
+        ir_trust(run->module, SPECIALIZING_FOLDS);
+    else if (!run->is_verified)
         ir_verify(run->module);
     run->is_verified = true;
 }
@@ -178,39 +184,45 @@ static Step *bind_steps(Run *run)
     return steps;
 }
 
-/* The latest step before `end` that does the same work and leaves nothing for a second run. */
-static const Step *find_twin(const Step *steps, const Step *end)
+static bool does_the_work_of(const Flag *flag, const Flag *other)
 {
-    const Flag *flag = end->flag;
-    while (flag->traits & SETTLES && end != steps) {
-        const Flag *other = (--end)->flag;
-        if (other->step == flag->step && other->function_pass == flag->function_pass &&
-            other->bits == flag->bits && other->traits == flag->traits)
-            return end;
-    }
-    return NULL;
+    if (flag->step == eliminate_dead_code && other->step == sweep_module)
+        return true;
+    return other->traits & SETTLES && flag->step == other->step &&
+           flag->function_pass == other->function_pass && flag->bits == other->bits &&
+           flag->traits == other->traits;
 }
 
-/* A step is left out if the module is still as its twin left it. */
+/* Returns whether it changed the module, or true if that is not known. */
+static bool run_and_compare(Run *run, const Step *step, bool wants_to_know)
+{
+    bool counts = step->flag->traits & COUNTS_EDITS;
+    uint64_t before =
+        counts || !wants_to_know ? run->module->edits : module_fingerprint(run->module);
+    run_step(run, step);
+    if (counts)
+        return run->module->edits != before;
+    return !wants_to_know || module_fingerprint(run->module) != before;
+}
+
+/* A step is left out if an earlier one did its work, and nothing has changed since. */
 static void run_steps(Run *run, const Step *steps, uint32_t count)
 {
-    struct {
-        const Step *twin;
-        bool has_later_twin;
-        uint64_t result;
-    } *records = ir_allocate(run->module->arena, count * sizeof *records);
-    for (uint32_t i = 0; i < count; i++)
-        if ((records[i].twin = find_twin(steps, steps + i)))
-            records[records[i].twin - steps].has_later_twin = true;
-    uint64_t state = 0; /* The module's fingerprint, or 0 if that is not known. */
+    uint32_t *done_at = ir_new(run->module->arena, uint32_t, count);
+    uint32_t version = 1, last_done = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (records[i].twin && !state)
-            state = module_fingerprint(run->module);
-        if (!records[i].twin || records[records[i].twin - steps].result != state) {
-            run_step(run, steps + i);
-            state = records[i].has_later_twin ? module_fingerprint(run->module) : 0;
+        if (done_at[i] == version)
+            continue;
+        if (run_and_compare(run, steps + i, last_done > i)) {
+            version++;
+            last_done = 0;
         }
-        records[i].result = state;
+        for (uint32_t later = i + 1; later < count && later <= i + MAX_STEPS_AHEAD; later++) {
+            if (does_the_work_of(steps[i].flag, steps[later].flag)) {
+                done_at[later] = version;
+                last_done = later > last_done ? later : last_done;
+            }
+        }
     }
 }
 

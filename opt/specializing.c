@@ -16,11 +16,9 @@ struct spvopt_prepared {
 /* No inlining, unrolling or merging: -O does those ahead of time, and drivers after. */
 static void remove_what_is_dead(IrModule *module, IrFunction *function)
 {
-    const unsigned folds =
-        IR_FOLD_CONSTANTS | IR_FOLD_STRUCTURE | IR_FOLD_ALGEBRA | PASS_FOLD_BRANCHES;
     bool again = true;
     for (unsigned round = 0; again && round < MAX_ROUNDS; round++) {
-        again = pass_simplify(module, function, folds);
+        again = pass_simplify(module, function, SPECIALIZING_FOLDS | PASS_FOLD_BRANCHES);
         again |= pass_promote(module, function, PASS_PROMOTE_ALL);
     }
     pass_prune(module, function);
@@ -44,8 +42,29 @@ void specialize_module(IrModule *module, const Options *options, const Argument 
     pass_settle_local_sizes(module);
 }
 
-spvopt_prepared *new_prepared(IrModule *input, spvopt_module optimized)
+static spvopt_module run_specializing(spvopt_optimizer *optimizer, spvopt_module input,
+                                      SpecValues values, unsigned switches, bool is_prepared)
 {
+    static const Flag flag = {
+        {.name = "--specialize"}, .step_with = specialize_module, .traits = MOVES_HANDLES};
+    Options options;
+    options_start(&options, &optimizer->arena);
+    options.switches = switches;
+    options.environment = optimizer->options.environment;
+    options.max_id_bound = optimizer->options.max_id_bound;
+    options.is_prepared = is_prepared;
+    ir_push(options.arena, options.steps, (Step){&flag, {.values = values}});
+    IrModule *module;
+    return run_pipeline(optimizer, &options, input.words, input.word_count * sizeof *input.words,
+                        &module);
+}
+
+spvopt_prepared *new_prepared(spvopt_optimizer *optimizer, IrModule *input, spvopt_module optimized)
+{
+    /* Specializing no constant checks the module, and folds all that depends on none. */
+    optimized = run_specializing(
+        optimizer, optimized, (SpecValues){0},
+        SKIP_VALIDATION | PRESERVE_INTERFACE | PRESERVE_BINDINGS | PRESERVE_SPEC_CONSTANTS, false);
     SpecValues constants = list_spec_constants(input);
     size_t size = optimized.word_count * sizeof *optimized.words;
     spvopt_prepared *prepared = ir_heap_allocate(
@@ -108,16 +127,7 @@ static SpecValues read_entries(IrArena *arena, const spvopt_prepared *prepared,
 spvopt_module specialize_prepared(spvopt_optimizer *optimizer, const spvopt_prepared *prepared,
                                   const spvopt_specialization *specialization)
 {
-    static const Flag flag = {
-        {.name = "--specialize"}, .step_with = specialize_module, .traits = MOVES_HANDLES};
-    Step step = {&flag, {.values = read_entries(&optimizer->arena, prepared, specialization)}};
-    Options options;
-    options_start(&options, &optimizer->arena);
-    options.switches = optimizer->options.switches;
-    options.environment = optimizer->options.environment;
-    options.max_id_bound = optimizer->options.max_id_bound;
-    ir_push(options.arena, options.steps, step);
-    IrModule *module;
-    return run_pipeline(optimizer, &options, prepared->module.words,
-                        prepared->module.word_count * sizeof(uint32_t), &module);
+    return run_specializing(optimizer, prepared->module,
+                            read_entries(&optimizer->arena, prepared, specialization),
+                            optimizer->options.switches, true);
 }

@@ -130,8 +130,8 @@ bool spvopt_prepare(spvopt_optimizer *optimizer, const void *bytes, size_t size,
         return false;
     if (setjmp(optimizer->failure.jump))
         return false;
-    *prepared =
-        new_prepared(ir_read(&optimizer->arena, &optimizer->scratch, bytes, size), optimized);
+    *prepared = new_prepared(
+        optimizer, ir_read(&optimizer->arena, &optimizer->scratch, bytes, size), optimized);
     return true;
 }
 

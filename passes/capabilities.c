@@ -280,11 +280,25 @@ static void note_hidden_needs(const Trimmer *trimmer, const IrInst *inst)
                                                   : SpvCapabilityStorageImageReadWithoutFormat);
 }
 
+static bool needs_only_its_opcode(const IrInst *inst)
+{
+    if (inst->flags & (IR_NON_UNIFORM | IR_DECORATED))
+        return false;
+    if (ir_is_chain(inst) || inst->op == SpvOpConstant ||
+        (inst->op == SpvOpStore && inst->count == 2))
+        return true;
+    return (ir_effects(inst) & IR_LANEWISE || ir_moves_members(inst) || inst->op == SpvOpPhi ||
+            (inst->op == SpvOpLoad && inst->count == 1)) &&
+           !(inst->type->flags & IR_HOLDS_POINTER);
+}
+
 static void note_list(Trimmer *trimmer, const IrBlock *list)
 {
     ir_foreach_inst (list, inst) {
-        const IrOpcodeInfo *info = ir_opcode_info(inst->op);
-        need_one_of(trimmer, info->capabilities, ir_effects(inst) & IR_CONVERGENT);
+        need_one_of(trimmer, ir_opcode_info(inst->op)->capabilities,
+                    ir_effects(inst) & IR_CONVERGENT);
+        if (needs_only_its_opcode(inst))
+            continue;
         note_hidden_needs(trimmer, inst);
         bool has_literals = (uint16_t)(~inst->id_mask & ir_width_mask(inst->count));
         if (has_literals && !ir_moves_members(inst))
@@ -362,7 +376,8 @@ static void trim(IrModule *module, bool (*is_removable)(uint32_t capability))
         /* What it implied is declared in its place, and then gets its own turn. */
         for (const uint16_t *at = &ir_grammar_lists[capability->capabilities]; *at; at++)
             ir_add_capability(module, *at - 1U);
-        ir_push(module->scratch, orphans, capability->extensions);
+        if (ir_grammar_text[capability->extensions])
+            ir_push(module->scratch, orphans, capability->extensions);
         ir_remove(inst);
     }
     ir_foreach (orphans, list)

@@ -23,6 +23,7 @@ typedef struct {
     IrBlock *header;
     IrInst *back_edge;
     uint32_t copies; /* The last one only runs as far as its exit. */
+    IrInst *test;    /* If it is the only way out. */
     bool is_abandoned;
 } Loop;
 
@@ -125,11 +126,12 @@ static bool has_simple_shape(const IrBlock *header)
 }
 
 /* Its only way out is then the test that was run, so only the last copy can leave. */
-static bool has_one_test(const IrBlock *header)
+static IrInst *only_test(const IrBlock *header)
 {
     const IrBlock *merge = header->merge;
-    return merge->edge_count == 1 && merge->edges[0]->op == SpvOpBranchConditional &&
-           (merge->edges[0]->block == header || !merge->edges[0]->block->merge);
+    bool has_one = merge->edge_count == 1 && merge->edges[0]->op == SpvOpBranchConditional &&
+                   (merge->edges[0]->block == header || !merge->edges[0]->block->merge);
+    return has_one ? merge->edges[0] : NULL;
 }
 
 typedef struct {
@@ -210,11 +212,10 @@ static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal
         return 0;
     Body body = measure_body(module, header, stamp);
     if (body.size * copies > MAX_UNROLLED_SIZE || module->size > MAX_MODULE_SIZE ||
-        (!has_one_test(header) && (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES))
+        (!loop->test && (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES))
         return 0;
     /* Each copy of a body that continues needs a loop of its own, which no break could leave. */
-    if (!ir_loop_never_continues(header) &&
-        !(is_forced && has_one_test(header) && header->merge->edges[0] == header->last))
+    if (!ir_loop_never_continues(header) && !(is_forced && loop->test == header->last))
         return 0;
     if (is_forced)
         return body.has_variable_offset ? copies : 0;
@@ -242,7 +243,8 @@ static IrInst *phi_at_exit(IrModule *module, Loop *loop, IrInst *value, uint32_t
     return value->map;
 }
 
-/* Makes each use after a loop go through a phi in its merge block. `loops` is by block order. */
+/* Makes each use after a loop with several exits go through a phi in its merge block. `loops` is by
+ * block order. */
 static void close_values(IrModule *module, IrFunction *function, Loop *const *loops)
 {
     uint32_t stamp = ir_new_stamp(module);
@@ -253,7 +255,7 @@ static void close_values(IrModule *module, IrFunction *function, Loop *const *lo
                 continue;
             Loop *loop = loops[value->block->order];
             const IrInst *place = inst->op == SpvOpPhi ? ir_phi_edge(inst, i / 2) : inst;
-            if (!loop || loops[place->block->order] == loop)
+            if (!loop || loop->test || loops[place->block->order] == loop)
                 continue;
             if (inst->op == IR_DEBUG) {
                 ir_forget(module, inst);
@@ -293,7 +295,6 @@ typedef struct {
     IrModule *module;
     const Loop *loop;
     IrBlock *merge, *continue_target; /* The header is without them while it is copied. */
-    IrInst *test;                     /* If it is the only way out. */
     bool continues;
     IrBlock *first, *latest; /* Where copies start. */
     IrInst *back_edge;       /* Of the latest copy; NULL if that runs on in `open`. */
@@ -304,7 +305,7 @@ typedef struct {
 static IrBlock *known_target(const Unroller *unroller, const IrBlock *block, bool is_last)
 {
     const IrInst *last = block->last;
-    if (last == unroller->test && !is_last)
+    if (last == unroller->loop->test && !is_last)
         return ir_target(last, ir_target(last, 1) == unroller->merge ? 2 : 1);
     return last->op == SpvOpBranch && !block->merge ? ir_target(last, 0) : NULL;
 }
@@ -336,7 +337,7 @@ static void add_copy(Unroller *unroller, bool is_last, uint32_t stamp)
 {
     IrModule *module = unroller->module;
     IrBlock *header = unroller->loop->header, *merge = unroller->merge;
-    const IrBlock *tester = unroller->test ? unroller->test->block : NULL;
+    const IrBlock *tester = unroller->loop->test ? unroller->loop->test->block : NULL;
     bool ends_at_test =
         is_last && tester && !unroller->continues && (tester == header || tester->header == header);
     uint32_t end = ends_at_test ? tester->order + 1 : merge->order;
@@ -346,11 +347,11 @@ static void add_copy(Unroller *unroller, bool is_last, uint32_t stamp)
     IrBlock *start = ir_mapped_block(header, stamp);
     if (!tester || is_last)
         add_exits(merge, stamp);
-    else if (unroller->test->map)
-        ir_set_branch(module, unroller->test->map->block,
+    else if (unroller->loop->test->map)
+        ir_set_branch(module, unroller->loop->test->map->block,
                       ir_mapped_block(known_target(unroller, tester, false), stamp));
     if (ends_at_test)
-        ir_set_branch(module, unroller->test->map->block, merge);
+        ir_set_branch(module, unroller->loop->test->map->block, merge);
     if (unroller->continues)
         catch_continues(module, start, ir_mapped_block(unroller->continue_target, stamp),
                         is_last ? merge : NULL);
@@ -361,17 +362,21 @@ static void add_copy(Unroller *unroller, bool is_last, uint32_t stamp)
     unroller->back_edge = ends_at_test ? NULL : ir_mapped(unroller->loop->back_edge, stamp);
 }
 
+static void use_last_copy(const IrBlock *header, const IrBlock *merge, uint32_t stamp)
+{
+    for (uint32_t i = header->order; i < merge->order; i++)
+        ir_foreach_inst (header->function->blocks.items[i], inst)
+            if (inst->stamp == stamp && inst->type != &ir_no_type)
+                ir_replace(inst, inst->map);
+}
+
 static void unroll(IrModule *module, const Loop *loop)
 {
     IrBlock *header = loop->header, *merge = header->merge;
-    Unroller unroller = {module,
-                         loop,
-                         merge,
-                         header->continue_target,
-                         .test = has_one_test(header) ? merge->edges[0] : NULL,
+    Unroller unroller = {module, loop, merge, header->continue_target,
                          .continues = !ir_loop_never_continues(header)};
     ir_foreach_phi (merge, phi) {
-        ir_resize(module, phi, 2 * merge->edge_count * (unroller.test ? 2 : loop->copies + 1));
+        ir_resize(module, phi, 2 * merge->edge_count * (loop->test ? 2 : loop->copies + 1));
         phi->count = 2 * merge->edge_count;
     }
     ir_dissolve(header);
@@ -384,6 +389,8 @@ static void unroll(IrModule *module, const Loop *loop)
         map_phis(header, values, stamp = ir_new_stamp(module));
         add_copy(&unroller, copy + 1 == loop->copies, stamp);
     }
+    if (loop->test)
+        use_last_copy(header, merge, stamp);
     while (header->first != header->last)
         ir_remove(header->first);
     ir_set_branch(module, header, unroller.first);
@@ -402,23 +409,25 @@ bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal)
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Loop **loops = NULL;
+    bool has_open_values = false;
     /* Inner loops come first; one around them waits until they have been simplified. */
     uint32_t nearest = UINT32_MAX;
     for (uint32_t i = function->blocks.count; i--;) {
         IrBlock *header = function->blocks.items[i];
         if (!header->continue_target || header->merge->order > nearest || !has_simple_shape(header))
             continue;
-        Loop loop = {header, header->edges[1], 0, false};
+        Loop loop = {header, header->edges[1], .test = only_test(header)};
         loop.copies = choose_copies(module, &loop, goal);
         if (!loop.copies)
             continue;
+        has_open_values |= !loop.test;
         loops = loops ? loops : ir_new(module->scratch, Loop *, function->blocks.count);
         Loop *chosen = memcpy(ir_new(module->scratch, Loop, 1), &loop, sizeof loop);
         for (uint32_t k = nearest = i; k < header->merge->order; k++)
             loops[k] = chosen;
     }
     bool changed = false;
-    if (loops)
+    if (has_open_values)
         close_values(module, function, loops);
     for (uint32_t i = 0; loops && i < function->blocks.count; i++) {
         if (loops[i] && loops[i]->header->order == i && !loops[i]->is_abandoned) {

@@ -100,9 +100,7 @@ static bool has_precise_operand(const IrInst *inst)
 
 IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
 {
-    unsigned shared_effects = IR_DECLARES_CONSTANT;
-    ir_foreach_id (inst, i)
-        shared_effects &= ir_effects(ir_arg(inst, i));
+    bool takes_constants = ir_resolve_operands(inst);
     unsigned effects = ir_effects(inst);
     if (!(effects & IR_REMOVABLE))
         return NULL;
@@ -111,7 +109,7 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
         result = fold_structure(builder, inst);
     if (result || !(effects & (IR_LANEWISE | IR_SPECULATABLE)) || ir_moves_members(inst))
         return result;
-    if (shared_effects && builder->folds & IR_FOLD_CONSTANTS)
+    if (takes_constants && builder->folds & IR_FOLD_CONSTANTS)
         result = ir_evaluate(builder->module, inst, inst->args);
     if (result || !(builder->folds & IR_FOLD_ALGEBRA) || inst->flags & IR_DECORATED)
         return result;
@@ -119,14 +117,14 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
         ir_order_operands(inst);
     /* What constants alone give and cannot be evaluated is meant: 0.0 / 0.0 is how one writes NaN.
      */
-    if (shared_effects && ir_is_float(inst->type))
+    if (takes_constants && ir_is_float(inst->type))
         return NULL;
     bool mixes_precisions = inst->flags & IR_RELAXED && has_precise_operand(inst);
     result = fold_algebra(builder, inst);
     /* It may have taken over work that was done in full precision. */
     if (result == inst && mixes_precisions)
         inst->flags &= ~IR_RELAXED;
-    if (!result && shared_effects && builder->folds & IR_FOLD_SPECIALIZATION &&
+    if (!result && takes_constants && builder->folds & IR_FOLD_SPECIALIZATION &&
         !builder->module->is_for_transpiler)
         return ir_fold_specialization(builder->module, inst);
     return result;

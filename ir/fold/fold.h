@@ -10,6 +10,15 @@
 /* Resolves the operands, then tries the rules that the builder allows. */
 IrInst *ir_fold(const IrBuilder *builder, IrInst *inst);
 
+/* Returns whether they are all constants of some kind. */
+static IR_INLINE bool ir_resolve_operands(const IrInst *inst)
+{
+    unsigned shared_effects = IR_DECLARES_CONSTANT;
+    ir_foreach_id (inst, i)
+        shared_effects &= ir_effects(ir_arg(inst, i));
+    return shared_effects;
+}
+
 /* The constant that `inst` gives for these operands, or NULL if that is unknown or undefined. */
 IrInst *ir_evaluate(IrModule *module, const IrInst *inst, const IrOperand *operands);
 

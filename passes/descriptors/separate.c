@@ -167,8 +167,7 @@ static void replace_uses(Separator *separator)
 
 void pass_split_combined_samplers(IrModule *module)
 {
-    ir_foreach (module->functions, function)
-        ir_update_cfg(module, function);
+    ir_update_all_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Separator separator = {.module = module, .split = ir_new_stamp(module)};
     IrBlock *globals = &module->sections[IR_GLOBALS];

@@ -48,11 +48,37 @@ bool is_plain_variable(const IrInst *variable)
     return variable->op == SpvOpVariable && !(variable->flags & IR_ORDERED);
 }
 
+/* After a first round, that is usually why they are still there. */
+static bool all_have_variable_index(IrModule *module, const IrFunction *function)
+{
+    uint32_t unknown = ir_new_stamp(module), count = 0;
+    ir_foreach_inst (&function->variables, variable) {
+        if (!ir_member_count(ir_pointee(variable->type)) &&
+            !ir_is_array(ir_pointee(variable->type)))
+            return false;
+        variable->stamp = unknown;
+        count++;
+    }
+    ir_foreach_in_function (function, inst) {
+        const IrInst *chain =
+            inst->op == SpvOpLoad || inst->op == SpvOpStore ? ir_pointer(inst) : inst;
+        if (chain == inst || !ir_is_chain(chain) || ir_pointer(chain)->stamp != unknown ||
+            chain->count < 2 || ir_is_constant(ir_arg(chain, 1)))
+            continue;
+        ir_pointer(chain)->stamp = 0;
+        if (!--count)
+            return true;
+    }
+    return false;
+}
+
 bool pass_promote(IrModule *module, IrFunction *function, unsigned features)
 {
     if (!function->variables.first)
         return false;
     ir_update_cfg(module, function);
+    if (all_have_variable_index(module, function))
+        return false;
     bool changed =
         features & PASS_SPLIT_VARIABLES && pass_split_variables(module, function, UINT32_MAX);
     IrArenaMark mark = ir_arena_mark(module->scratch);

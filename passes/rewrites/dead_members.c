@@ -27,6 +27,8 @@ static uint32_t *indices_of(const IrInst *type)
 
 static void keep_whole(Finder *finder, IrInst *root)
 {
+    if (root->stamp == finder->whole || root == &ir_no_type)
+        return;
     ir_push(finder->module->scratch, finder->pending, root);
     while (finder->pending.count) {
         IrInst *type = finder->pending.items[--finder->pending.count];
@@ -94,7 +96,8 @@ static void find_members(Finder *finder, IrInst *inst)
         keep_whole(finder, inst);
     if (lists_members(inst) && inst->type->op == SpvOpTypeStruct)
         ((Members *)inst->type->data)->is_constructed = true;
-    if (names_no_member(inst))
+    if (names_no_member(inst) ||
+        (ir_effects(inst) & IR_LANEWISE && ir_is_scalar(ir_lane_type(inst->type))))
         return;
     unsigned at;
     IrInst *type = indexed_type(inst, &at);
@@ -176,6 +179,17 @@ static void number_members(const IrInst *type)
         members->indices[0] = members->live_count++;
 }
 
+static void renumber_members(IrModule *module, IrInstVector structs)
+{
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        renumber_uses(module, inst);
+    ir_foreach (module->functions, function)
+        ir_foreach_in_function (function, inst)
+            renumber_uses(module, inst);
+    ir_foreach (structs, type)
+        shrink_type(module, type);
+}
+
 void pass_remove_dead_members(IrModule *module)
 {
     if (!module->is_shader || ir_has_capability(module, SpvCapabilityLinkage))
@@ -195,14 +209,12 @@ void pass_remove_dead_members(IrModule *module)
     ir_foreach (module->functions, function)
         ir_foreach_in_function (function, inst)
             find_members(&finder, inst);
-    ir_foreach (structs, type)
+    uint32_t shrinking = 0;
+    ir_foreach (structs, type) {
         number_members(type);
-    ir_foreach_inst (globals, inst)
-        renumber_uses(module, inst);
-    ir_foreach (module->functions, function)
-        ir_foreach_in_function (function, inst)
-            renumber_uses(module, inst);
-    ir_foreach (structs, type)
-        shrink_type(module, type);
+        shrinking += ((Members *)type->data)->live_count < type->count;
+    }
+    if (shrinking)
+        renumber_members(module, structs);
     ir_arena_release(module->scratch, mark);
 }

@@ -60,8 +60,10 @@ static bool simplify_phi(Simplifier *simplifier, IrInst *phi)
         else
             *slot = phi;
     }
-    if (value)
+    if (value) {
         ir_replace(phi, value);
+        simplifier->builder.module->edits++;
+    }
     return value;
 }
 
@@ -128,8 +130,10 @@ static void simplify_terminator(Simplifier *simplifier, IrInst *last)
     if ((last->op == SpvOpBranchConditional || last->op == SpvOpSwitch) &&
         simplifier->features & PASS_FOLD_BRANCHES) {
         IrBlock *target = only_target(last);
-        if (target && ir_fold_branch(simplifier->builder.module, last->block, target))
+        if (target && ir_fold_branch(simplifier->builder.module, last->block, target)) {
             last->stamp = simplifier->folded;
+            simplifier->builder.module->edits++;
+        }
     }
     ir_foreach_target (last, i)
         last->args[i].ref->stamp = simplifier->reached;

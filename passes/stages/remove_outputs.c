@@ -43,8 +43,7 @@ static void find_unread_outputs(const Side *outputs, uint32_t doomed)
 void remove_unmatched_outputs(const Side *outputs)
 {
     IrModule *module = outputs->module;
-    ir_foreach (module->functions, function)
-        ir_update_cfg(module, function);
+    ir_update_all_cfgs(module);
     uint32_t doomed = ir_new_stamp(module);
     find_unread_outputs(outputs, doomed);
     ir_foreach (module->functions, function)

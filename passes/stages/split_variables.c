@@ -207,8 +207,7 @@ static uint32_t make_parts(IrModule *module)
 
 void pass_split_interface_variables(IrModule *module)
 {
-    ir_foreach (module->functions, function)
-        ir_update_cfg(module, function);
+    ir_update_all_cfgs(module);
     uint32_t stamp = make_parts(module);
     replace_in_interfaces(module, stamp);
     ir_foreach (module->functions, function)
