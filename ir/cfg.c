@@ -102,7 +102,7 @@ static void nest(IrBlock *block, IrBlock *open)
     block->depth = open ? open->depth + 1 : 0;
     block->loop = open ? open->loop : NULL;
     block->breaks = NULL;
-    block->in_continue = block->continue_of || block->continue_target == block;
+    block->in_continue = block->continue_of || (block->continue_target == block && !block->is_dead);
     if (!open)
         return;
     block->breaks = open->continue_target || ir_is_switch_header(open) ? open : open->breaks;

@@ -37,6 +37,14 @@ static inline bool ir_scalar_bits(const IrInst *value, uint64_t *bits)
     return ir_is_scalar(value->type);
 }
 
+static inline bool ir_is_negative_integer(const IrInst *value)
+{
+    uint64_t bits;
+    return value->op == SpvOpConstant && value->type->op == SpvOpTypeInt &&
+           ir_word(value->type, 1) && ir_scalar_bits(value, &bits) &&
+           ir_sign_extend(bits, ir_word(value->type, 0)) < 0;
+}
+
 bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits);
 bool ir_constant_is_splat(const IrInst *value, uint64_t *bits);
 

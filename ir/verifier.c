@@ -85,6 +85,16 @@ static bool declaration_is_sound(const IrInst *inst)
     }
 }
 
+/* Of an extension's instruction with no listed effects, that is not known. */
+static bool belongs_in_a_function(const IrInst *inst)
+{
+    if (ir_effects(inst) & (IR_DECLARES_TYPE | IR_DECLARES_CONSTANT) || inst->op == SpvOpVariable ||
+        inst->op == SpvOpUndef || inst->op == SpvOpNop)
+        return false;
+    return ir_effects(inst) & (IR_REMOVABLE | IR_TERMINATOR) ||
+           inst->op < IR_FIRST_EXTENSION_OPCODE || inst->op >= IR_GLSL_BASE;
+}
+
 static bool may_refer_forward(const IrInst *inst, const IrInst *operand)
 {
     return (is_type(inst) && ir_is_pointer(operand) && operand != inst) ||
@@ -93,8 +103,7 @@ static bool may_refer_forward(const IrInst *inst, const IrInst *operand)
 
 const char *ir_declaration_problem(const IrInst *inst)
 {
-    if (ir_effects(inst) & (IR_REMOVABLE | IR_TERMINATOR) && inst->op != SpvOpVariable &&
-        inst->op != SpvOpUndef && inst->op != SpvOpNop)
+    if (belongs_in_a_function(inst))
         return "stands outside a function";
     ir_foreach_id (inst, i) {
         const IrInst *operand = ir_arg(inst, i);
@@ -121,16 +130,19 @@ static bool path_leads_to(const IrInst *inst, unsigned first, IrInst *type, cons
 static bool chain_is_sound(const IrInst *chain)
 {
     IrInst *type = ir_pointee(ir_pointer(chain)->type);
+    bool is_known = true;
     for (unsigned i = 1; i < chain->count; i++) {
-        uint64_t index = 0;
-        if (!has_known_members(type))
-            return chain->type->op == SpvOpTypePointer;
-        if (ir_arg(chain, i)->type->op != SpvOpTypeInt ||
-            (type->op == SpvOpTypeStruct && !ir_scalar_bits(ir_arg(chain, i), &index)))
+        const IrInst *index = ir_arg(chain, i);
+        uint64_t member = 0;
+        is_known &= has_known_members(type);
+        if (index->type->op != SpvOpTypeInt ||
+            (type->op == SpvOpTypeStruct &&
+             (!ir_scalar_bits(index, &member) || ir_is_negative_integer(index))))
             return false;
-        type = ir_member_type(type, index);
+        type = ir_member_type(type, member);
     }
-    return type != &ir_no_type && type == ir_pointee(chain->type);
+    return is_known ? type != &ir_no_type && type == ir_pointee(chain->type)
+                    : chain->type->op == SpvOpTypePointer;
 }
 
 static bool shuffle_is_sound(const IrInst *shuffle)

@@ -1,5 +1,7 @@
 #include "opt/specializing.h"
 
+#include "ir/reader.h"
+#include "ir/verifier.h"
 #include "opt/spec_values.h"
 #include "passes/encoding/encoding.h"
 #include "passes/specialize/specialize.h"
@@ -61,10 +63,12 @@ static spvopt_module run_specializing(spvopt_optimizer *optimizer, spvopt_module
 
 spvopt_prepared *new_prepared(spvopt_optimizer *optimizer, IrModule *input, spvopt_module optimized)
 {
-    /* Specializing no constant checks the module, and folds all that depends on none. */
+    /* Specializing no constant folds all that depends on none. Later calls trust the result. */
     optimized = run_specializing(
         optimizer, optimized, (SpecValues){0},
         SKIP_VALIDATION | PRESERVE_INTERFACE | PRESERVE_BINDINGS | PRESERVE_SPEC_CONSTANTS, false);
+    ir_verify(ir_read(input->arena, input->scratch, optimized.words,
+                      optimized.word_count * sizeof *optimized.words));
     SpecValues constants = list_spec_constants(input);
     size_t size = optimized.word_count * sizeof *optimized.words;
     spvopt_prepared *prepared = ir_heap_allocate(

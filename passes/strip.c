@@ -11,11 +11,19 @@ typedef struct {
     uint32_t used; /* The stamp of strings that remaining instructions use. */
 } Stripper;
 
+static bool is_plain_code(const IrInst *inst)
+{
+    return ir_effects(inst) & IR_REMOVABLE || inst->op == SpvOpStore || inst->op == SpvOpBranch ||
+           ir_is_constant(inst);
+}
+
 static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list)
 {
-    if (ir_list_opener(list))
+    if (ir_list_opener(list) && ir_list_opener(list)->notes)
         ir_drop_notes(module, ir_list_opener(list), stripper->drops_note);
     ir_foreach_inst (list, inst) {
+        if (!inst->notes && is_plain_code(inst))
+            continue;
         if ((ir_names_a_set(inst) && stripper->drops_set(ir_arg(inst, 0))) ||
             (inst->op == SpvOpExtInstImport && stripper->drops_set(inst))) {
             ir_remove(inst);
@@ -23,7 +31,7 @@ static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list
         }
         if (inst->notes)
             ir_drop_notes(module, inst, stripper->drops_note);
-        if (inst->op != SpvOpSource && !(ir_effects(inst) & IR_REMOVABLE))
+        if (inst->op != SpvOpSource && !is_plain_code(inst))
             ir_foreach_id (inst, i)
                 if (ir_arg(inst, i)->op == SpvOpString)
                     ir_arg(inst, i)->stamp = stripper->used;

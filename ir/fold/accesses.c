@@ -8,11 +8,7 @@ enum { MAX_INDICES = 32 };
 /* The validator refuses a negative constant index, even on a path that never runs. */
 static IrInst *normal_index(IrModule *module, IrInst *index)
 {
-    uint64_t bits;
-    if (index->op != SpvOpConstant || !ir_word(index->type, 1) || !ir_scalar_bits(index, &bits))
-        return index;
-    return ir_sign_extend(bits, ir_bit_width(index->type)) < 0 ? ir_uint_constant(module, INT32_MAX)
-                                                               : index;
+    return ir_is_negative_integer(index) ? ir_uint_constant(module, INT32_MAX) : index;
 }
 
 IrInst *ir_fold_chain(const IrBuilder *builder, IrInst *inst)

@@ -42,16 +42,24 @@ static bool place_operands(IrModule *module, IrInst *user, uint32_t stamp, unsig
     return changed;
 }
 
+static bool may_consume_handles(const IrInst *inst)
+{
+    if (inst->op == SpvOpStore)
+        return ir_store_value(inst)->type->flags & IR_HOLDS_HANDLE;
+    return inst->op != SpvOpLoad && !ir_is_chain(inst) && inst->op != IR_DEBUG &&
+           !is_choice(inst) && !(ir_effects(inst) & (IR_SPECULATABLE | IR_TERMINATOR));
+}
+
 bool place_handles(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
     uint32_t stamp = ir_new_stamp(module);
     bool changed = false;
     ir_foreach_in_function (function, inst) {
-        if (is_derived(inst) || (is_choice(inst) && inst->type->op == SpvOpTypeInt))
+        if (inst->op == IR_PICK || (inst->type->flags & IR_OPAQUE && is_derived(inst)) ||
+            (is_choice(inst) && inst->type->op == SpvOpTypeInt))
             inherit_non_uniform(module, inst);
-        if (!(ir_effects(inst) & (IR_SPECULATABLE | IR_TERMINATOR)) && !is_choice(inst) &&
-            inst->op != IR_DEBUG)
+        if (may_consume_handles(inst))
             changed |= place_operands(module, inst, stamp, 0);
     }
     return changed;

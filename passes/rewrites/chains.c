@@ -10,7 +10,7 @@ static void remove_unused_chains(IrModule *module, IrFunction *function, uint32_
 {
     uint32_t used = ir_new_stamp(module);
     ir_foreach_in_function (function, inst)
-        if (inst->stamp != stamp)
+        if (inst->stamp != stamp && ir_may_use_pointers(inst))
             ir_foreach_id (inst, i)
                 for (IrInst *chain = ir_arg(inst, i); chain->stamp == stamp;
                      chain = ir_pointer(chain))
@@ -83,12 +83,19 @@ static void access_whole_variable(IrModule *module, IrInst *access)
 void pass_convert_local_chains(IrModule *module, IrFunction *function)
 {
     uint32_t stamp = ir_new_stamp(module);
-    ir_foreach_inst (&function->variables, variable)
-        if (is_plain_variable(variable) &&
-            !(ir_pointee(variable->type)->flags & (IR_HOLDS_STATE | IR_STORAGE_ONLY)))
+    bool has_composites = false;
+    ir_foreach_inst (&function->variables, variable) {
+        const IrInst *type = ir_pointee(variable->type);
+        if (is_plain_variable(variable) && ir_member_count(type) &&
+            !(type->flags & (IR_HOLDS_STATE | IR_STORAGE_ONLY))) {
             variable->stamp = stamp;
+            has_composites = true;
+        }
+    }
+    if (!has_composites)
+        return;
     ir_foreach_in_function (function, inst)
-        if (inst->op != IR_DEBUG && inst->op != SpvOpPhi)
+        if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG && inst->op != SpvOpPhi)
             rule_out_variables(inst, stamp);
     ir_foreach_block (function, block)
         ir_foreach_phi (block, phi)

@@ -52,6 +52,7 @@ static IrInst *only_value(const Simplifier *simplifier, IrInst *phi)
 
 static bool simplify_phi(Simplifier *simplifier, IrInst *phi)
 {
+    phi->is_fresh = !ir_is_scalar(ir_lane_type(phi->type)); /* Extracts look through it. */
     IrInst *value = only_value(simplifier, phi);
     if (!value && simplifier->builder.values) {
         IrInst **slot = ir_values_slot(&simplifier->values, phi);

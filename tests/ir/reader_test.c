@@ -31,6 +31,7 @@ Test(reader, names_what_is_wrong_with_an_instruction)
     assert_contains(error_after_change(SpvOpStore, 2, 9999), "uses %9999, which is not defined");
     assert_contains(error_after_change(SpvOpLoad, 2, 9999), "outside the module's bound");
     assert_contains(error_after_change(SpvOpLoad, 2, 1), "defines %1 a second time");
+    assert_contains(error_after_change(SpvOpLoad, 2, 0), "%0");
     assert_contains(error_after_change(SpvOpLoad, 1, 1), "no type");
     assert_contains(error_after_change(SpvOpName, 2, 0x41414141), "string without an end");
     assert_contains(error_after_change(SpvOpDecorate, 2, 0x7FFF), "unknown Decoration");
@@ -57,6 +58,12 @@ Test(reader, refuses_instructions_out_of_place)
         const char *message;
     } cases[] = {
         {{.globals = "%sum = OpIAdd %int %c1 %c2"}, "outside a function"},
+        {{.globals = "%r = OpFunctionCall %int %c1"}, "outside a function"},
+        {{.globals = "OpStore %c1 %c2"}, "outside a function"},
+        {{.globals = "%alone = OpLabel"}, "outside a function"},
+        {{.body = "OpBranch %sum %next = OpLabel %sum = OpIAdd %int %x %y"}, "used as an OpLabel"},
+        {{.globals = "OpTypeForwardPointer %soon Private %soon = OpTypeVector %int 2"},
+         "used as an OpTypePointer"},
         {{.globals = "%list = OpTypeArray %int %later %later = OpConstant %int 9"},
          "before its declaration"},
         {{.body = "%late = OpPhi %int %x %entry"}, "does not open its block"},
@@ -68,6 +75,33 @@ Test(reader, refuses_instructions_out_of_place)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(optimize_error(assemble_snippet(cases[i].snippet), "--skip-validation"),
                         cases[i].message);
+}
+
+Test(reader, names_the_first_use_of_an_id_that_is_never_defined)
+{
+    Module module = compute_assembly(.notes = "OpName %ghost \"ghost\"");
+    const char *error = optimize_error(module, "--skip-validation");
+    assert_contains(error, "OpName at byte");
+    assert_contains(error, "which is not defined");
+}
+
+Test(reader, keeps_the_notes_of_blocks_and_functions_that_are_used_before_they_come)
+{
+    Module before = compute_assembly(
+            .notes = "OpName %late \"late\" OpName %join \"join\" OpName %latch \"latch\"\n"
+                     "OpDecorate %late RelaxedPrecision OpDecorate %next RelaxedPrecision",
+            .globals = "%source = OpTypeFunction %int",
+            .functions = "%early = OpFunction %int None %source %a = OpLabel\n"
+                         "%r = OpFunctionCall %int %late OpReturnValue %r OpFunctionEnd\n"
+                         "%late = OpFunction %int None %source %b = OpLabel\n"
+                         "OpReturnValue %c2 OpFunctionEnd\n",
+            .body = "OpBranch %loop %loop = OpLabel %i = OpPhi %int %c0 %entry %next %latch\n"
+                    "OpLoopMerge %join %latch None OpBranch %latch %latch = OpLabel\n"
+                    "%step = OpFunctionCall %int %early %next = OpIAdd %int %i %step\n"
+                    "%more = OpSLessThan %bool %next %c3 OpBranchConditional %more %loop %join\n"
+                    "%join = OpLabel OpStore %out0 %next");
+    assert_equivalent(before, optimize(before, ""));
+    assert_output(optimize(before, "-O"), "4");
 }
 
 Test(reader, applies_decoration_groups)

@@ -46,6 +46,45 @@ Test(verifier, refuses_a_value_that_does_not_dominate_its_use)
     assert_contains(error_of(ARM "%r = OpPhi %int %sum %arm %sum %entry"), "does not reach it");
 }
 
+Test(verifier, names_values_by_the_ids_of_the_input)
+{
+    Module module = compute_assembly(.body = ARM "OpStore %out0 %sum");
+    module_foreach (module, instruction)
+        if (opcode_of(instruction) == SpvOpIAdd)
+            assert_contains(optimize_error(module, "-O"),
+                            format_text("uses %%%u ", instruction[2]));
+    assert_opcode_count(module, SpvOpIAdd, 1);
+}
+
+Test(verifier, refuses_an_index_that_is_negative_in_a_struct_or_no_integer)
+{
+    Module negative = compute_assembly(
+            .globals = "%bit = OpTypeInt 1 1 %minus_one = OpConstant %bit !1\n"
+                       "%two = OpTypeStruct %int %int %to_two = OpTypePointer Function %two\n",
+            .variables = "%v = OpVariable %to_two Function",
+            .body = "%p = OpAccessChain %local %v %minus_one");
+    assert_contains(optimize_error(negative, "--skip-validation -O"), "do not fit");
+    Module fraction = compute_assembly(
+            .globals = "%event = OpTypeNamedBarrier %to_event = OpTypePointer Function %event\n"
+                       "%half = OpConstant %float 0.5\n",
+            .variables = "%v = OpVariable %to_event Function",
+            .body = "%p = OpAccessChain %local %v %half");
+    assert_contains(optimize_error(fraction, "--skip-validation -O"), "do not fit");
+}
+
+Test(verifier, a_merge_block_that_is_never_reached_may_be_a_loop_of_one_block)
+{
+    Module module =
+        compute_assembly(.body = "OpStore %out0 %x %any = OpINotEqual %bool %x %c0\n"
+                                 "OpSelectionMerge %dead None OpBranchConditional %any %a %b\n"
+                                 "%a = OpLabel OpReturn %b = OpLabel OpStore %out0 %c4 OpReturn\n"
+                                 "%dead = OpLabel OpLoopMerge %end %dead None\n"
+                                 "OpBranchConditional %any %end %dead %end = OpLabel\n");
+    assert_valid(module);
+    assert_output(optimize(module, "-O"), "4", .input = "0");
+    assert_output(optimize(module, "--cfg-cleanup"), "7", .input = "7");
+}
+
 Test(verifier, refuses_constructs_that_share_a_merge_block)
 {
     assert_contains(

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tests/support/support.h"
+#include "tests/support/snippet.h"
 
 /* Something for each pass, so that a flag that does too much shows. */
 static Module tempting_shader(void)
@@ -288,6 +288,28 @@ Test(pass_flags, a_pass_runs_again_only_after_a_change)
         1);
     cr_assert_eq(count_runs(module, "--ccp --ssa-rewrite --ccp", "--ccp"), 2);
     assert_opcode_count(optimize(module, "--ccp --ssa-rewrite --ccp"), SpvOpShiftLeftLogical, 0);
+}
+
+Test(pass_flags, dead_code_is_removed_again_only_after_a_branch_has_folded)
+{
+    const char *name = "--eliminate-dead-code-aggressive";
+    const char *flags = format_text("%s --eliminate-dead-branches %s", name, name);
+    Module constant = compute_assembly(
+            .body = "%product = OpIMul %int %x %y\n"
+                    "OpSelectionMerge %end None OpBranchConditional %false %arm %end\n"
+                    "%arm = OpLabel OpStore %out0 %product OpBranch %end %end = OpLabel\n");
+    assert_opcode_count(optimize(constant, flags), SpvOpIMul, 0);
+    cr_assert_eq(count_runs(compute_assembly(.body = "OpStore %out0 %x"), flags, name), 1);
+}
+
+Test(pass_flags, removing_all_dead_code_does_the_work_of_the_sweeps_beside_it)
+{
+    Module module = tempting_shader();
+    const char *all = "--eliminate-dead-code-aggressive", *some = "--eliminate-dead-const";
+    const char *flags = format_text("%s --eliminate-dead-functions %s %s", some, all, some);
+    cr_assert_eq(count_runs(module, flags, some), 0);
+    assert_equivalent(optimize(module, flags), optimize(module, all));
+    cr_assert_eq(count_runs(module, format_text("%s --ssa-rewrite %s", all, some), some), 1);
 }
 
 Test(pass_flags, a_recipe_takes_the_place_of_the_repair_before_it)

@@ -163,6 +163,38 @@ Test(specialize, threads_share_a_prepared_module)
     spvopt_prepared_destroy(prepared);
 }
 
+Test(specialize, what_was_settled_folds_once_its_constant_is_frozen)
+{
+    Module module = compute_glsl("layout(constant_id = 0) const int one = 1;\n"
+                                 "layout(constant_id = 1) const int two = 2;\n"
+                                 "void main() { dst[0] = src[0] * one + src[1] / (two - one); }");
+    Module flags = optimize(module, "-O --freeze-spec-const --fold-spec-const-op-composite -O");
+    spvopt_prepared *prepared = prepare(module);
+    spvopt_optimizer *optimizer = spvopt_create();
+    spvopt_module result;
+    const spvopt_map_entry entries[] = {{0, 0, 4}, {1, 4, 4}};
+    cr_assert(spvopt_specialize(
+        optimizer, prepared, &(spvopt_specialization){2, entries, 8, (int32_t[]){1, 2}}, &result));
+    const Module results[] = {flags, {result.words, result.word_count, module.env, "result"}};
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        assert_no_match(results[i], "OpIMul|OpSDiv");
+        assert_output(results[i], "12", .input = "5 7");
+    }
+    spvopt_destroy(optimizer);
+    spvopt_prepared_destroy(prepared);
+}
+
+Test(specialize, preparing_checks_what_later_calls_rely_on)
+{
+    Module module = compute_assembly(.body = "%r = OpCompositeExtract %int %x 9 OpStore %out0 %r");
+    spvopt_optimizer *optimizer = spvopt_create();
+    spvopt_prepared *prepared;
+    cr_assert(spvopt_add_flag(optimizer, "--skip-validation"));
+    cr_assert_not(spvopt_prepare(optimizer, module.words, module.word_count * 4, &prepared));
+    assert_contains(spvopt_error(optimizer), "do not fit");
+    spvopt_destroy(optimizer);
+}
+
 Test(specialize, checks_map_entries)
 {
     static const struct {

@@ -21,6 +21,17 @@ Test(unroll, takes_an_inner_loop_that_the_outer_one_sizes)
                        0, "1 2 3");
 }
 
+Test(unroll, values_after_a_loop_come_from_its_last_test)
+{
+    assert_loops_after("int a = 2, b = 3, i = 0;\n"
+                       "[[unroll]] for (; n += a, i < 3; i++) {\n"
+                       "int t = a; a = b + src[i]; b = t; }\n"
+                       "[[unroll]] do { n = n * 5 + a - b; } while (++i < 6);\n"
+                       "[[unroll]] for (;; i++) { n ^= src[i & 3]; if (i == 8) break; n *= 3; }\n"
+                       "n += i;\n",
+                       0, "1 2 3 4");
+}
+
 Test(unroll, keeps_breaks_and_continues_that_depend_on_data)
 {
     Module before = compute_glsl("void main() { int n = 0, i;\n"

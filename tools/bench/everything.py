@@ -1,7 +1,8 @@
 """Takes all measurements against spirv-opt, and writes OUT/tables.md and OUT/time-by-size.svg.
 
 Each SET is NAME=FOLDER, optionally followed by a comma and flags that both tools get before those
-under test: 'DXC engine=dxc,--before-hlsl-legalization --legalize-hlsl'.
+under test: 'DXC engine=dxc,--before-hlsl-legalization --legalize-hlsl'. The table of other
+flags leaves out the passes among them.
 
 A row covers the modules that both tools got through, and the others are listed at the end. The exit
 status is 1 if spvopt failed on one.
@@ -9,7 +10,6 @@ status is 1 if spvopt failed on one.
 
 import argparse
 import math
-import re
 import subprocess
 import sys
 import tempfile
@@ -26,6 +26,7 @@ from plot import scatter_plot
 from processes import time_against_validator, time_many_files
 from runners import Failure, SetupError, Tool, WorkerRun
 from shapes import SHAPES
+from spec_constants import has_spec_constants, unify_defaults
 
 OTHER_FLAGS = (
     "-Os --legalize-hlsl --inline-entry-points-exhaustive --ssa-rewrite "
@@ -127,7 +128,10 @@ class Suite:
 
     def speed_ups(self, flags: str) -> Iterator[str]:
         for modules in self.sets:
-            results = self.compare(modules, flags, self.options.flag_sample)
+            sizes = [module.stat().st_size for module in self.usable[modules.name]]
+            count = math.ceil(len(sizes) * 1e3 * self.options.flag_kb / sum(sizes))
+            switches = [flag for flag in modules.flags if flag.startswith("--before-")]
+            results = self.compare(replace(modules, flags=switches), flags, count)
             ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
             yield f"{peer / ours:.1f}"
 
@@ -147,13 +151,15 @@ class Suite:
     def specializing(self) -> Iterator[Row]:
         yield "Set", "Modules", "spvopt ms", "spirv-opt ms", "Speed-up", "Instructions"
         for modules in self.sets:
-            paths = [path for path in self.usable[modules.name] if _has_constants(path)]
+            paths = [path for path in self.usable[modules.name] if has_spec_constants(path)]
             if len(paths) < len(self.usable[modules.name]) / 2:
                 continue
             optimizer = self.tools(*modules.flags, "-O")[0]
             with tempfile.TemporaryDirectory() as folder:
                 command = [optimizer.program, *optimizer.flags, "--out-dir", folder, *paths]
                 subprocess.run(list(map(str, command)), check=True)
+                for module in Path(folder).glob("*.spv"):
+                    unify_defaults(module)
                 tools = self.tools("--prepared")[0], self.tools(*SPECIALIZING.split())[1]
                 results = self.time_pair(Path(folder), tools, self.rounds)
             ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
@@ -240,11 +246,6 @@ class Suite:
         yield from sorted(set(self.failures))
 
 
-def _has_constants(module: Path) -> bool:
-    """Whether it holds an OpDecorate of four words whose decoration is SpecId."""
-    return re.search(rb"\x47\0\x04\0....\x01\0\0\0", module.read_bytes(), re.DOTALL) is not None
-
-
 def _milliseconds(*seconds: float) -> list[str]:
     return [f"{1000 * value:.1f}" for value in seconds]
 
@@ -273,7 +274,7 @@ def sections(suite: Suite) -> Iterator[tuple[str, str, Iterator[Row]]]:
     )
     yield (
         "Other flags in process",
-        f"Speed-ups, on up to {suite.options.flag_sample} evenly sampled modules of each set.",
+        f"Speed-ups, on an even sample of about {suite.options.flag_kb} kB of each set.",
         suite.other_flags(),
     )
     yield (
@@ -319,7 +320,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--out", type=Path, required=True, help="the folder to write to")
     add("--sample", type=positive, metavar="N", help="modules of each set, evenly; default: all")
     add("--other-flags", type=str.split, default=OTHER_FLAGS, help="each is timed by itself")
-    add("--flag-sample", type=positive, default=20, metavar="N", help="for those; default: 20")
+    add("--flag-kb", type=positive, default=1000, metavar="N", help="their sample; default: 1000")
     add("--target-env", default="vulkan1.3", metavar="ENV", help="default: vulkan1.3")
     add_shared_options(parser)
     return parser.parse_args()

@@ -9,7 +9,7 @@
 #include "opt/cli/hexadecimal.h"
 #include "opt/spvopt.h"
 
-enum { GENERATOR_BYTE = 8, MAX_FLAGS = 3 };
+enum { GENERATOR_BYTE = 8, MAX_FLAGS = 3, SPECIALIZES = 0xE0, SPECIALIZED_IDS = 4 };
 
 static void run(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
 {
@@ -37,6 +37,23 @@ static void fuzz_reader(spvopt_optimizer *optimizer, const uint8_t *data, size_t
     free(bytes);
 }
 
+static void specialize(spvopt_optimizer *optimizer, const uint8_t *data, size_t size,
+                       uint32_t value)
+{
+    spvopt_prepared *prepared;
+    spvopt_module result;
+    spvopt_add_flag(optimizer, "--skip-validation");
+    if (!spvopt_prepare(optimizer, data, size, &prepared))
+        return;
+    spvopt_specialize(optimizer, prepared, NULL, &result);
+    for (uint32_t id = 0; id < SPECIALIZED_IDS; id++) {
+        spvopt_map_entry entry = {id, 0, sizeof value};
+        spvopt_specialize(optimizer, prepared,
+                          &(spvopt_specialization){1, &entry, sizeof value, &value}, &result);
+    }
+    spvopt_prepared_destroy(prepared);
+}
+
 /* The header's generator word means nothing to the optimizer, so it chooses the flags. */
 static void fuzz_pipeline(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
 {
@@ -49,7 +66,10 @@ static void fuzz_pipeline(spvopt_optimizer *optimizer, const uint8_t *data, size
             spvopt_add_flag(optimizer, flag->name);
     }
     spvopt_add_flag(optimizer, RECIPES[data[GENERATOR_BYTE] % 4]);
-    run(optimizer, data, size);
+    if (data[GENERATOR_BYTE] >= SPECIALIZES)
+        specialize(optimizer, data, size, (data[GENERATOR_BYTE] - SPECIALIZES) / 4U);
+    else
+        run(optimizer, data, size);
 }
 
 /* As a file for -Oconfig. */

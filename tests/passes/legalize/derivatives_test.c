@@ -103,6 +103,14 @@ Test(legalize_derivatives, level_query_runs_for_every_candidate)
     }
 }
 
+/* No valid module has one, but the repair must still come to an end. */
+Test(legalize_derivatives, a_choice_in_a_later_operand_of_a_query_is_an_error)
+{
+    Module module =
+        fragment("2D 2 0", BY_PIXEL TWO_TEXTURES ONE_SAMPLER, "%v = OpImageQueryLod %vec2 %c %c");
+    assert_contains(optimize_error(module, "-O"), "the module is invalid");
+}
+
 #define ELEMENT                                                                                    \
     "%pushed_word = OpAccessChain %push_word %push %u0 %index = OpLoad %uint %pushed_word\n"       \
     "%element = OpAccessChain %descriptor %heap %index %is = OpIEqual %bool %word %u1\n"
