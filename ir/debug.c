@@ -2,7 +2,6 @@
 
 #include "ir/clone.h"
 #include "ir/constants.h"
-#include "ir/decoder.h"
 
 enum { MAX_SALVAGE_DEPTH = 8, MAX_SALVAGED = 64, MAX_FRAMES = 256 };
 

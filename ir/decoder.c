@@ -237,11 +237,6 @@ static bool starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-bool ir_is_non_semantic_set(const IrInst *import)
-{
-    return starts_with(import->args[0].text, "NonSemantic.");
-}
-
 static void decode_glsl(IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
     if (*at >= IR_EXTENDED_LIMIT || !ir_opcode_indices[IR_GLSL_BASE + *at])

@@ -41,8 +41,6 @@ static inline void ir_decode_alias(IrDecoder *decoder, IrInst *inst, IrInst *val
 /* Fails with the place of the last instruction, followed by `problem`. */
 _Noreturn void ir_decode_fail(const IrDecoder *decoder, const char *problem);
 
-bool ir_is_non_semantic_set(const IrInst *import);
-
 /* The parts of ir_decode_next, which is compiled into the reader's loops. */
 
 IR_NO_INLINE IrInst *ir_decode_blank(IrDecoder *decoder, uint32_t id);

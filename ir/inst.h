@@ -195,6 +195,11 @@ static inline bool ir_names_a_set(const IrInst *inst)
            inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS;
 }
 
+static inline bool ir_is_non_semantic_set(const IrInst *import)
+{
+    return !strncmp(import->args[0].text, "NonSemantic.", strlen("NonSemantic."));
+}
+
 static inline bool ir_is_interpolation(const IrInst *inst)
 {
     return inst->op >= IR_GLSL(InterpolateAtCentroid) && inst->op <= IR_GLSL(InterpolateAtOffset);

@@ -40,7 +40,7 @@ typedef struct {
     IrInst *glsl_import;
     uint32_t next_id, stamp;
     uint32_t size;  /* Instructions made so far, for budgets. Debug information does not count. */
-    uint32_t edits; /* Grows with each value that is folded away, and each branch. */
+    uint32_t edits; /* Values and branches folded away so far. */
     uint32_t input_words;                  /* To size tables. */
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */

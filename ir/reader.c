@@ -15,7 +15,7 @@ typedef struct {
     uint32_t location, function_location;
     bool is_past_globals;
     IrInstVector group_uses;
-    IrInstVector function_users; /* Their operands are checked at the end. */
+    IrInstVector function_users; /* Of functions that may come later. */
 } Reader;
 
 static void require(const Reader *reader, bool condition, const char *problem)
@@ -404,6 +404,7 @@ static IR_NO_INLINE void read_declarations(Reader *reader)
     }
 }
 
+/* Passes take these operands for functions without resolving them. */
 static void link_functions(Reader *reader)
 {
     IrModule *module = reader->module;

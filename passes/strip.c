@@ -1,6 +1,5 @@
 /* Removes information that does not change what a module does. */
 #include "ir/debug.h"
-#include "ir/decoder.h"
 #include "ir/lists.h"
 #include "ir/notes.h"
 #include "passes/passes.h"

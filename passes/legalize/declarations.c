@@ -1,7 +1,6 @@
 /* Repairs outside function bodies: volatile built-ins, and forward references in debug
  * information. Interface lists must be right already. */
 #include "ir/built_ins.h"
-#include "ir/decoder.h"
 #include "ir/memory.h"
 #include "ir/notes.h"
 #include "passes/legalize/legalize.h"

@@ -5,7 +5,6 @@
  * A part with a run-time index stays whole, but no longer keeps its neighbours in memory. */
 #include "ir/cfg.h"
 #include "ir/debug.h"
-#include "ir/decoder.h"
 #include "ir/memory.h"
 #include "passes/promote/promote.h"
 
