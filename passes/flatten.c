@@ -77,7 +77,9 @@ static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
         return;
     }
     IrBlock *latch = header->continue_target;
-    if (!latch || !latch->is_dead || latch->edge_count || !loop_has_one_way_out(header))
+    /* A latch that a selection names as its merge block has to stay. */
+    if (!latch || !latch->is_dead || latch->edge_count || latch->merge_of ||
+        !loop_has_one_way_out(header))
         return;
     header->edge_count--;
     latch->first = NULL;

@@ -85,6 +85,17 @@ Test(verifier, a_merge_block_that_is_never_reached_may_be_a_loop_of_one_block)
     assert_output(optimize(module, "--cfg-cleanup"), "7", .input = "7");
 }
 
+Test(verifier, a_dead_latch_that_is_also_a_merge_block_is_an_error_and_no_crash)
+{
+    Module module = compute_assembly(
+            .body = "%any = OpINotEqual %bool %x %c0 OpBranch %loop\n"
+                    "%loop = OpLabel OpLoopMerge %end %latch None OpBranch %body\n"
+                    "%body = OpLabel OpSelectionMerge %latch None OpBranchConditional %any %a %b\n"
+                    "%a = OpLabel OpStore %out0 %x OpReturn %b = OpLabel OpReturn\n"
+                    "%latch = OpLabel OpBranch %loop %end = OpLabel\n");
+    assert_contains(optimize_error(module, "--merge-blocks"), "the module is invalid");
+}
+
 Test(verifier, refuses_constructs_that_share_a_merge_block)
 {
     assert_contains(
