@@ -72,11 +72,11 @@ class Suite:
         both = [f"--target-env={self.options.target_env}", *flags]
         return make_tools(self.options, both, both)
 
-    def compare(self, modules: ModuleSet, flag: str, count: int | None) -> Results:
+    def compare(self, modules: ModuleSet, flag: str, paths: list[Path]) -> Results:
         """spvopt's own program runs too, so that only valid results count."""
         tools = self.tools(*modules.flags, *flag.split())
         results = Results(modules.folder)
-        results.modules = sample(results.modules, count)
+        results.modules = paths
         measure_whole_process(results, tools[:1], 1)
         measure_in_process(results, tools, self.rounds, timed=True)
         for (tool, module), message in results.failures.items():
@@ -104,7 +104,8 @@ class Suite:
             "Bytes",
         )
         for modules in self.sets:
-            results = self.compare(modules, "-O", self.options.sample)
+            paths = sample(Results(modules.folder).modules, self.options.sample)
+            results = self.compare(modules, "-O", paths)
             self.usable[modules.name] = results.modules
             for tool in self.tools():
                 self.points.setdefault(tool.name, []).extend(
@@ -126,21 +127,27 @@ class Suite:
                 *(f"{mine / theirs:.3f}" for mine, theirs in sizes),
             )
 
-    def speed_ups(self, flags: str) -> Iterator[str]:
-        for modules in self.sets:
-            sizes = [module.stat().st_size for module in self.usable[modules.name]]
-            count = math.ceil(len(sizes) * 1e3 * self.options.flag_kb / sum(sizes))
-            switches = [flag for flag in modules.flags if flag.startswith("--before-")]
-            results = self.compare(replace(modules, flags=switches), flags, count)
-            ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
-            yield f"{peer / ours:.1f}"
+    def without_passes(self, modules: ModuleSet) -> tuple[ModuleSet, list[Path]]:
+        """The set with only its switches, and a sample of the modules that are valid then."""
+        bare = replace(modules, flags=[f for f in modules.flags if f.startswith("--before-")])
+        results = Results(modules.folder)
+        paths = self.usable[modules.name]
+        share = 1e3 * self.options.flag_kb / sum(path.stat().st_size for path in paths)
+        results.modules = sample(paths, math.ceil(len(paths) * share))
+        tools = self.tools(*bare.flags)[:1]
+        measure_whole_process(results, tools, 1)
+        return bare, results.surviving_modules(*tools)
+
+    def speed_up(self, modules: ModuleSet, flags: str, paths: list[Path]) -> str:
+        ours, peer = self.totals(self.compare(modules, flags, paths), Metric.IN_PROCESS_TIME)
+        return f"{peer / ours:.1f}"
 
     def other_flags(self) -> Iterator[Row]:
         yield "Flags", *(modules.name for modules in self.sets)
-        for flag in self.options.other_flags:
-            yield f"`{flag}`", *self.speed_ups(flag)
-        for name, flags in PIPELINES.items():
-            yield name, *self.speed_ups(flags)
+        samples = [self.without_passes(modules) for modules in self.sets]
+        rows = {f"`{flag}`": flag for flag in self.options.other_flags} | PIPELINES
+        for name, flags in rows.items():
+            yield name, *(self.speed_up(modules, flags, paths) for modules, paths in samples)
 
     def time_pair(self, folder: Path, tools: Sequence[Tool], rounds: int) -> Results:
         results = Results(folder)
