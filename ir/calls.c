@@ -6,8 +6,8 @@
 
 bool ir_is_exported(const IrInst *inst)
 {
-    const IrInst *linkage = ir_decoration(inst, SpvDecorationLinkageAttributes);
-    return linkage && ir_word(linkage, 2) != SpvLinkageTypeImport;
+    const IrNote *linkage = ir_decoration(inst, SpvDecorationLinkageAttributes);
+    return linkage && ir_note_word(linkage, 2) != SpvLinkageTypeImport;
 }
 
 bool ir_uses_function(const IrInst *inst)

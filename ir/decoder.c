@@ -26,7 +26,7 @@ static const uint32_t *host_words(IrModule *module, const void *bytes, size_t si
         ir_fail(module, "the module is truncated: it has %zu bytes", size);
     if (!is_swapped && (uintptr_t)bytes % 4 == 0)
         return bytes;
-    uint32_t *words = memcpy(ir_allocate_raw(module->scratch, size), bytes, size);
+    uint32_t *words = memcpy(ir_allocate_raw(module->arena, size), bytes, size);
     for (size_t i = 0; is_swapped && i < size / 4; i++)
         words[i] = __builtin_bswap32(words[i]);
     return words;
@@ -85,58 +85,52 @@ static _Noreturn void fail_undefined(const IrDecoder *decoder, uint32_t id)
     ir_decode_fail(decoder, ir_format(decoder->arena, "uses %%%u, which is not defined", id));
 }
 
-/* Until it is filled, the `number` of a blank is the place of its first use. */
+static IR_INLINE IrInst *declare_blank(IrDecoder *decoder, IrInst *blank, uint32_t id)
+{
+    blank->id = id;
+    blank->stamp = (uint32_t)(decoder->current - decoder->words);
+    blank->data = (void *)&blank->notes;
+    decoder->blank_count++;
+    return decoder->definitions[id] = blank;
+}
+
 IrInst *ir_decode_blank(IrDecoder *decoder, uint32_t id)
 {
     if (id >= decoder->bound)
         fail_undefined(decoder, id);
     unsigned user = *decoder->current & SpvOpCodeMask;
-    IrInst *blank = user >= SpvOpLoopMerge && user <= SpvOpSwitch
-                        ? &ir_new_block(decoder->module, NULL)->label
-                        : ir_decode_allocate(decoder, SpvOpNop, 0);
-    blank->id = id;
-    blank->number = (uint64_t)(decoder->current - decoder->words);
-    decoder->blank_count++;
-    return decoder->definitions[id] = blank;
+    if (user >= SpvOpLoopMerge && user <= SpvOpSwitch)
+        return declare_blank(decoder, &ir_new_block(decoder->module, NULL)->label, id);
+    return declare_blank(decoder, ir_decode_allocate(decoder, SpvOpNop, 0), id);
 }
 
 void ir_decode_end(IrDecoder *decoder)
 {
-    if (decoder->bound && decoder->definitions[0] && !decoder->definitions[0]->number)
+    if (decoder->bound && decoder->definitions[0] && !ir_is_blank(decoder->definitions[0]))
         ir_fail(decoder->module, "the module defines %%0, which is no valid id");
     for (uint32_t id = 0; decoder->blank_count && id < decoder->bound; id++) {
-        if (decoder->definitions[id] && decoder->definitions[id]->number) {
-            decoder->current = decoder->words + decoder->definitions[id]->number;
+        if (decoder->definitions[id] && ir_is_blank(decoder->definitions[id])) {
+            decoder->current = decoder->words + decoder->definitions[id]->stamp;
             fail_undefined(decoder, id);
         }
     }
 }
 
-static void claim_blank(IrDecoder *decoder, IrInst *blank, unsigned op)
+void ir_decode_check_blank(const IrDecoder *decoder, const IrInst *blank, unsigned op)
 {
-    if (!blank->number)
+    if (!ir_is_blank(blank))
         ir_decode_fail(decoder, ir_format(decoder->arena, "defines %%%u a second time", blank->id));
     if (blank->op != SpvOpNop && blank->op != op &&
         (blank->op != SpvOpTypePointer || op != IR_OP_UNTYPED_POINTER))
         ir_decode_fail(decoder, ir_format(decoder->arena, "defines %%%u, which was used as an %s",
                                           blank->id, ir_opcode_name(blank->op)));
-    blank->number = 0;
-    decoder->blank_count--;
-}
-
-IrInst *ir_decode_fill(IrDecoder *decoder, IrInst *blank, unsigned op, unsigned count)
-{
-    claim_blank(decoder, blank, op);
-    blank->op = op;
-    blank->args = ir_allocate_raw(decoder->arena, count * sizeof(IrOperand));
-    return blank;
 }
 
 /* These are larger than a plain blank. */
 IrInst *ir_decode_opener(IrDecoder *decoder, IrInst *blank, unsigned op)
 {
     if (blank)
-        claim_blank(decoder, blank, op);
+        ir_decode_claim(decoder, blank, op);
     if (blank && blank->op == op)
         return blank;
     IrInst *inst = op == SpvOpLabel ? &ir_new_block(decoder->module, NULL)->label
@@ -327,26 +321,69 @@ IrInst *ir_decode_any_shape(IrDecoder *decoder)
     return inst;
 }
 
-IrInst *ir_decode_note(IrDecoder *decoder, IrInst **target)
+/* Names are many and are rarely read, so they stay in the input where its byte order allows. */
+static IR_INLINE IrNote *decode_name(IrDecoder *decoder, const uint32_t *at, unsigned op)
+{
+    unsigned first = op == SpvOpMemberName;
+    IrNote *note = ir_new_note(decoder->arena, op, first + 1);
+    note->text_mask = first + 1;
+    note->args[0].word = *at;
+    size_t words = (size_t)(decoder->next - at) - first;
+    if (ir_string_word(1) == 1 && words <= UINT8_MAX && !(decoder->next[-1] >> 24)) {
+        note->args[first].text = (const char *)(at + first);
+        note->name_words = words;
+    } else if (decode_string(decoder, at + first, &note->args[first]) != decoder->next) {
+        ir_decode_fail(decoder, "has too many operands");
+    }
+    return note;
+}
+
+static IR_NO_INLINE void decode_note_by_grammar(IrDecoder *decoder, IrNote *note,
+                                                const uint32_t *at, unsigned first)
+{
+    IrInst inst = ir_note_as_inst(note);
+    decode_plain(decoder, &inst, at, first, 0);
+    decode_by_grammar(decoder, &inst, at + first, true);
+    note->count = inst.count;
+    note->id_mask = inst.id_mask;
+    note->text_mask = inst.text_mask;
+}
+
+static IR_INLINE IrNote *decode_decoration(IrDecoder *decoder, const uint32_t *at, unsigned op,
+                                           unsigned first)
+{
+    unsigned count = decoder->next - at;
+    IrNote *note = ir_new_note(decoder->arena, op, count);
+    const IrEnumerant *decoration = ir_find_enumerant(IR_KIND_DECORATION, at[first]);
+    if (decoration && first + 1 + decoration->literal_count == count)
+        ir_decode_operands(decoder, note->args, at, count, 0);
+    else
+        decode_note_by_grammar(decoder, note, at, first);
+    return note;
+}
+
+IrNote *ir_decode_note(IrDecoder *decoder, IrInst **target)
 {
     const uint32_t *at = decoder->next;
-    const IrOpcodeInfo *info = advance(decoder, at);
-    unsigned count = count_operand_words(decoder, info) - 1, first = info->plain_count - 1U;
-    *target = ir_decode_id(decoder, at[1]);
-    IrInst *note =
-        ir_decode_allocate(decoder, *at & SpvOpCodeMask, at_most(count, info->max_count - 1U));
-    at += 2;
-    if (ir_note_is_name(note)) {
-        decode_plain(decoder, note, at, first, 0);
-        note->text_mask = 1 << note->count++;
-        if (decode_string(decoder, at + first, &note->args[first]) != decoder->next)
-            ir_decode_fail(decoder, "has too many operands");
-        return note;
+    unsigned op = *at & SpvOpCodeMask, length = *at >> SpvWordCountShift;
+    unsigned first = ir_annotates_member(op);
+    ir_decode_advance(decoder, at, length);
+    if (length < 3 + first)
+        ir_decode_fail(decoder, "has too few operands");
+    if (at[1] >= decoder->bound)
+        fail_undefined(decoder, at[1]);
+    IrInst *inst = decoder->definitions[at[1]];
+    if (!inst)
+        inst = declare_blank(decoder, ir_decode_allocate(decoder, SpvOpNop, 0), at[1]);
+    *target = inst;
+    bool is_name = op == SpvOpName || op == SpvOpMemberName;
+    IrNote *note =
+        is_name ? decode_name(decoder, at + 2, op) : decode_decoration(decoder, at + 2, op, first);
+    if (is_name || ir_flag_target(inst, note)) {
+        IrNote **end = ir_is_blank(inst) ? (IrNote **)inst->data : &inst->notes;
+        note->next = *end;
+        *end = note;
+        inst->data = (void *)&note->next;
     }
-    const IrEnumerant *decoration = ir_find_enumerant(IR_KIND_DECORATION, at[first]);
-    bool is_plain = decoration && first + 1 + decoration->literal_count == count;
-    decode_plain(decoder, note, at, is_plain ? count : first, 0);
-    if (!is_plain)
-        decode_by_grammar(decoder, note, at + first, true);
     return note;
 }

@@ -6,7 +6,8 @@
 #include "ir/shapes.h"
 
 /* An id that is named before its definition gets a blank instruction, which the definition fills.
- * Only a label or a function replaces its blank, so references to those need ir_resolve. */
+ * Only a label or a function replaces its blank, so references to those need ir_resolve.
+ * The `stamp` of a blank is the place of its first use, and `data` is where its notes end. */
 typedef struct {
     IrModule *module;
     IrArena *arena;
@@ -18,6 +19,11 @@ typedef struct {
     uint32_t blank_count;
 } IrDecoder;
 
+static inline bool ir_is_blank(const IrInst *inst)
+{
+    return inst->stamp;
+}
+
 /* Checks the header. Its memory is scratch. */
 void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, size_t size);
 
@@ -26,8 +32,8 @@ static inline unsigned ir_decode_peek(const IrDecoder *decoder)
     return *decoder->next & SpvOpCodeMask;
 }
 
-/* For a name or a decoration, which comes without its first operand, the target. */
-IrInst *ir_decode_note(IrDecoder *decoder, IrInst **target);
+/* For a name or a decoration. Returns it, and gives it to its target unless flags say it all. */
+IrNote *ir_decode_note(IrDecoder *decoder, IrInst **target);
 /* Fails if an id was never defined. */
 void ir_decode_end(IrDecoder *decoder);
 
@@ -44,7 +50,7 @@ _Noreturn void ir_decode_fail(const IrDecoder *decoder, const char *problem);
 /* The parts of ir_decode_next, which is compiled into the reader's loops. */
 
 IR_NO_INLINE IrInst *ir_decode_blank(IrDecoder *decoder, uint32_t id);
-IR_NO_INLINE IrInst *ir_decode_fill(IrDecoder *decoder, IrInst *blank, unsigned op, unsigned count);
+IR_NO_INLINE void ir_decode_check_blank(const IrDecoder *decoder, const IrInst *blank, unsigned op);
 IrInst *ir_decode_opener(IrDecoder *decoder, IrInst *blank, unsigned op);
 IR_NO_INLINE IrInst *ir_decode_any_shape(IrDecoder *decoder);
 
@@ -70,6 +76,21 @@ static IR_INLINE IrInst *ir_decode_id(IrDecoder *decoder, uint32_t id)
     return decoder->definitions[id];
 }
 
+static IR_INLINE void ir_decode_claim(IrDecoder *decoder, IrInst *blank, unsigned op)
+{
+    if (!ir_is_blank(blank) || blank->op != SpvOpNop)
+        ir_decode_check_blank(decoder, blank, op);
+    blank->stamp = 0;
+    decoder->blank_count--;
+}
+
+static IR_INLINE void ir_decode_fill(IrDecoder *decoder, IrInst *blank, unsigned op, unsigned count)
+{
+    ir_decode_claim(decoder, blank, op);
+    blank->op = op;
+    blank->args = ir_allocate_raw(decoder->arena, count * sizeof(IrOperand));
+}
+
 /* The opcode, the result and its type, with room for `count` operands. */
 static IR_INLINE IrInst *ir_decode_head(IrDecoder *decoder, const uint32_t *at, unsigned head,
                                         unsigned count, bool is_opener)
@@ -87,7 +108,7 @@ static IR_INLINE IrInst *ir_decode_head(IrDecoder *decoder, const uint32_t *at, 
     if (is_opener)
         inst = ir_decode_opener(decoder, inst, op);
     else if (inst)
-        inst = ir_decode_fill(decoder, inst, op, count);
+        ir_decode_fill(decoder, inst, op, count);
     else
         inst = ir_decode_allocate(decoder, op, count);
     if (head == 3 && (at[1] >= decoder->bound || !(inst->type = decoder->types[at[1]])))

@@ -8,6 +8,7 @@
 #include "ir/grammar.h"
 
 typedef struct IrInst IrInst;
+typedef struct IrNote IrNote;
 typedef struct IrBlock IrBlock;
 typedef struct IrFunction IrFunction;
 typedef IR_VECTOR(IrInst *) IrInstVector;
@@ -52,7 +53,7 @@ struct IrInst {
     IrInst *type;   /* Never NULL: ir_no_type if there is none. For IR_FORWARD, the replacement. */
     IrBlock *block; /* NULL once removed. */
     IrInst *prev, *next;
-    IrInst *notes;     /* Names and decorations; copies share the list. */
+    IrNote *notes;     /* Names and decorations; copies share the list. */
     uint32_t location; /* An index into the module's locations. */
     uint32_t id;       /* Unique. Declarations keep the input's; values are numbered by age. */
     uint8_t text_mask; /* Which operands are strings. */

@@ -22,8 +22,8 @@ static bool is_wholly(const IrInst *variable, uint32_t decoration)
     uint64_t members = 0;
     ir_foreach_annotation (block, note)
         if (note->op == SpvOpMemberDecorate && ir_note_decoration(note) == decoration &&
-            ir_word(note, 0) < block->count)
-            members |= (uint64_t)1 << ir_word(note, 0);
+            ir_note_word(note, 0) < block->count)
+            members |= (uint64_t)1 << ir_note_word(note, 0);
     return __builtin_popcountll(members) == block->count;
 }
 

@@ -41,35 +41,46 @@ static unsigned implied_flags(uint32_t decoration)
     }
 }
 
-void ir_attach_note(IrInst *target, IrInst *note)
+IrNote *ir_copy_note(IrModule *module, const IrNote *note)
 {
-    if (!ir_note_is_name(note)) {
-        uint32_t decoration = ir_note_decoration(note);
-        if (note->op == SpvOpDecorate && replacing_flag(decoration)) {
-            target->flags |= replacing_flag(decoration);
-            return;
-        }
-        target->flags |= IR_DECORATED | implied_flags(decoration);
-    }
+    IrNote *copy = ir_new_note(module->arena, note->op, note->count);
+    copy->id_mask = note->id_mask;
+    copy->text_mask = note->text_mask;
+    memcpy(copy->args, note->args, note->count * sizeof *note->args);
+    return copy;
+}
+
+bool ir_flag_target(IrInst *target, const IrNote *note)
+{
+    uint32_t decoration = ir_note_decoration(note);
+    unsigned flag = note->op == SpvOpDecorate ? replacing_flag(decoration) : 0;
+    target->flags |= flag ? flag : IR_DECORATED | implied_flags(decoration);
+    return !flag;
+}
+
+void ir_attach_note(IrInst *target, IrNote *note)
+{
+    if (!ir_note_is_name(note) && !ir_flag_target(target, note))
+        return;
     note->next = target->notes;
     target->notes = note;
 }
 
 void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOperand *args)
 {
-    IrInst *note = ir_make_inst(module, SpvOpDecorate, &ir_no_type, count, args);
-    note->id_mask = 0;
+    IrNote *note = ir_new_note(module->arena, SpvOpDecorate, count);
+    memcpy(note->args, args, count * sizeof *args);
     ir_attach_note(target, note);
 }
 
-void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrInst *note))
+void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrNote *note))
 {
-    IrInst *kept = NULL, **end = &kept;
+    IrNote *kept = NULL, **end = &kept;
     target->flags &= ~IR_DECORATED;
     ir_foreach_annotation (target, note) {
         if (drop(note))
             continue;
-        *end = ir_copy_inst(module, note);
+        *end = ir_copy_note(module, note);
         end = &(*end)->next;
         if (!ir_note_is_name(note))
             target->flags |= IR_DECORATED;
@@ -85,7 +96,7 @@ const char *ir_name(const IrInst *target)
     return NULL;
 }
 
-const IrInst *ir_decoration(const IrInst *target, uint32_t decoration)
+const IrNote *ir_decoration(const IrInst *target, uint32_t decoration)
 {
     ir_foreach_annotation (target, note)
         if (!ir_note_is_name(note) && !ir_note_is_for_member(note) &&
@@ -94,10 +105,10 @@ const IrInst *ir_decoration(const IrInst *target, uint32_t decoration)
     return NULL;
 }
 
-const IrInst *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t decoration)
+const IrNote *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t decoration)
 {
     ir_foreach_annotation (type, note)
-        if (note->op == SpvOpMemberDecorate && ir_word(note, 0) == member &&
+        if (note->op == SpvOpMemberDecorate && ir_note_word(note, 0) == member &&
             ir_note_decoration(note) == decoration)
             return note;
     return NULL;
@@ -105,7 +116,7 @@ const IrInst *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t
 
 uint32_t ir_built_in(const IrInst *target)
 {
-    const IrInst *note = ir_decoration(target, SpvDecorationBuiltIn);
+    const IrNote *note = ir_decoration(target, SpvDecorationBuiltIn);
     return note ? ir_note_value(note) : SpvBuiltInMax;
 }
 
@@ -127,7 +138,7 @@ const char *ir_display_name(IrModule *module, const IrInst *inst)
 const char *ir_display_member(IrModule *module, const IrInst *type, uint32_t member)
 {
     ir_foreach_annotation (type, note)
-        if (note->op == SpvOpMemberName && ir_word(note, 0) == member && *note->args[1].text)
+        if (note->op == SpvOpMemberName && ir_note_word(note, 0) == member && *note->args[1].text)
             return ir_display_text(module, note->args[1].text);
     return ir_format(module->arena, "%u", member);
 }

@@ -94,7 +94,8 @@ static void put_inst(Printer *printer, const IrInst *inst)
         inst->flags & IR_NO_CONTRACTION ? " ; NoContraction" : "");
     ir_foreach_annotation (inst, note) {
         put(printer, " ; %s", ir_opcode_name(note->op));
-        put_operands(printer, note, true);
+        IrInst operands = ir_note_as_inst(note);
+        put_operands(printer, &operands, true);
     }
     put_char(printer, '\n');
 }

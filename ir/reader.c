@@ -58,12 +58,14 @@ static bool is_note(unsigned op)
 {
     return op == SpvOpName || op == SpvOpMemberName || op == SpvOpDecorate ||
            op == SpvOpMemberDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ||
-           op == SpvOpMemberDecorateString || op == IR_OP_MEMBER_DECORATE_ID;
+           op == SpvOpMemberDecorateString ||
+           (op == IR_OP_MEMBER_DECORATE_ID && ir_is_core_opcode(op));
 }
 
 static void read_note(Reader *reader)
 {
-    IrInst *target, *note = ir_decode_note(&reader->decoder, &target);
+    IrInst *target;
+    const IrNote *note = ir_decode_note(&reader->decoder, &target);
     if (!ir_note_is_name(note)) {
         /* Types are classified and interned by the decorations that they have when defined. */
         require(reader, !target->block || !(ir_effects(target) & IR_DECLARES_TYPE),
@@ -71,30 +73,28 @@ static void read_note(Reader *reader)
         uint32_t decoration = ir_note_decoration(note);
         reader->module->exact_floats |= decoration == SpvDecorationInvariant;
     }
-    ir_attach_note(target, note);
 }
 
-static void decorate_member(IrModule *module, IrInst *type, IrOperand member, const IrInst *note)
+static void decorate_member(IrModule *module, IrInst *type, IrOperand member, const IrNote *note)
 {
-    IrInst *copy = ir_copy_inst(module, note);
-    ir_resize(module, copy, note->count + 1);
+    bool has_text = note->text_mask && note->op != SpvOpDecorate;
+    IrNote *copy = ir_new_note(
+        module->arena, has_text ? SpvOpMemberDecorateString : SpvOpMemberDecorate, note->count + 1);
     memcpy(copy->args + 1, note->args, note->count * sizeof *note->args);
     copy->args[0] = member;
-    copy->id_mask <<= 1;
-    copy->text_mask <<= 1;
-    copy->op = note->text_mask && note->op != SpvOpDecorate ? SpvOpMemberDecorateString
-                                                            : SpvOpMemberDecorate;
+    copy->id_mask = note->id_mask << 1;
+    copy->text_mask = note->text_mask << 1;
     ir_attach_note(type, copy);
 }
 
-static void apply_note(IrModule *module, const IrInst *use, const IrInst *note)
+static void apply_note(IrModule *module, const IrInst *use, const IrNote *note)
 {
     bool for_members = use->op == SpvOpGroupMemberDecorate;
     for (unsigned i = 1; i < use->count; i += 1 + for_members) {
         if (for_members)
             decorate_member(module, ir_arg(use, i), use->args[i + 1], note);
         else
-            ir_attach_note(ir_arg(use, i), ir_copy_inst(module, note));
+            ir_attach_note(ir_arg(use, i), ir_copy_note(module, note));
     }
 }
 
@@ -108,9 +108,9 @@ static void apply_group(Reader *reader, const IrInst *use)
         if (!ir_note_is_name(note) && !ir_note_is_for_member(note))
             apply_note(reader->module, use, note);
     for (unsigned flags = group->flags & IR_DECORATION_FLAGS; flags; flags &= flags - 1) {
-        IrOperand decoration = {.word = ir_flag_decoration(flags & -flags)};
-        apply_note(reader->module, use,
-                   &(IrInst){SpvOpDecorate, .count = 1, .args = &decoration, .type = &ir_no_type});
+        IrNote *note = ir_new_note(reader->module->scratch, SpvOpDecorate, 1);
+        note->args[0].word = ir_flag_decoration(flags & -flags);
+        apply_note(reader->module, use, note);
     }
 }
 
@@ -128,7 +128,7 @@ static void read_float_mode(IrModule *module, uint32_t mode)
 static void read_declaration(Reader *reader, IrInst *inst)
 {
     IrModule *module = reader->module;
-    if (inst->op == SpvOpTypeForwardPointer && ir_arg(inst, 0)->number)
+    if (inst->op == SpvOpTypeForwardPointer && ir_is_blank(ir_arg(inst, 0)))
         ir_arg(inst, 0)->op = SpvOpTypePointer;
     else if (inst->op == IR_OP_CONSTANT_FUNCTION_POINTER)
         ir_push(module->scratch, reader->function_users, inst);

@@ -163,18 +163,25 @@ static void write_flag(Writer *writer, const IrInst *target, unsigned flag)
     end(writer, out, SpvOpDecorate, at);
 }
 
-static IR_INLINE void write_note(Writer *writer, const IrInst *target, const IrInst *note)
+static IR_NO_INLINE uint32_t *put_note_operands(Writer *writer, Stream *out, uint32_t *at,
+                                                const IrNote *note)
 {
-    bool is_name = ir_note_is_name(note);
-    Stream *out = &writer->streams[is_name ? NAMES : DECORATIONS];
-    uint32_t *at = begin(writer, out, note->count);
+    IrInst inst = ir_note_as_inst(note);
+    return put_operands_with_text(writer, out, at, &inst);
+}
+
+static IR_INLINE void write_note(Writer *writer, const IrInst *target, const IrNote *note)
+{
+    Stream *out = &writer->streams[ir_note_is_name(note) ? NAMES : DECORATIONS];
+    uint32_t *at = begin(writer, out, note->count + note->name_words);
     *at++ = (uint32_t)target->number;
-    if (is_name) {
-        if (note->op == SpvOpMemberName)
-            *at++ = ir_word(note, 0);
-        at = put_string(writer, out, at, note->args[note->count - 1].text, 0);
+    if (note->name_words) {
+        *at = ir_note_word(note, 0);
+        at += note->count - 1;
+        memcpy(at, note->args[note->count - 1].text, note->name_words * sizeof *at);
+        at += note->name_words;
     } else if (IR_RARELY(note->text_mask | note->id_mask)) {
-        at = put_operands_with_text(writer, out, at, note);
+        at = put_note_operands(writer, out, at, note);
     } else {
         at = put_operands(writer, at, note->args, note->count, 0);
     }
@@ -183,17 +190,8 @@ static IR_INLINE void write_note(Writer *writer, const IrInst *target, const IrI
 
 static IR_NO_INLINE void write_notes(Writer *writer, const IrInst *target)
 {
-    /* The list is newest first. Copies may share it, so it is turned round only while in use. */
-    IrInst *reversed = NULL, *restored = NULL;
-    for (IrInst *note = target->notes, *next; note; reversed = note, note = next) {
-        next = note->next;
-        note->next = reversed;
-    }
-    for (IrInst *note = reversed, *next; note; restored = note, note = next) {
-        next = note->next;
-        note->next = restored;
+    ir_foreach_annotation (target, note)
         write_note(writer, target, note);
-    }
     for (unsigned flags = target->flags & IR_DECORATION_FLAGS; flags; flags &= flags - 1)
         write_flag(writer, target, flags & -flags);
 }

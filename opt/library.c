@@ -57,7 +57,7 @@ static void rename_entry_points(const Options *options, IrModule *module, IrInst
 static void keep_spec_constants(Library *library, IrModule *module, SpecValues values)
 {
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
-        const IrInst *id = ir_decoration(inst, SpvDecorationSpecId);
+        const IrNote *id = ir_decoration(inst, SpvDecorationSpecId);
         for (uint32_t i = 0; id && i < values.count; i++)
             if (values.items[i].id == ir_note_value(id))
                 keep_in_every_extract(library, inst);

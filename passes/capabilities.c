@@ -180,6 +180,15 @@ static void note_operands(Trimmer *trimmer, const IrInst *inst, bool is_note)
     }
 }
 
+static void note_decorations(Trimmer *trimmer, const IrInst *target)
+{
+    ir_foreach_annotation (target, note) {
+        IrInst decoration = ir_note_as_inst(note);
+        if (!ir_note_is_name(note))
+            note_operands(trimmer, &decoration, true);
+    }
+}
+
 static void note_width(const Trimmer *trimmer, const IrInst *type)
 {
     bool is_float = type->op == SpvOpTypeFloat;
@@ -304,9 +313,7 @@ static void note_list(Trimmer *trimmer, const IrBlock *list)
         if (has_literals && !ir_moves_members(inst))
             note_operands(trimmer, inst, false);
         if (inst->flags & IR_DECORATED)
-            ir_foreach_annotation (inst, note)
-                if (!ir_note_is_name(note))
-                    note_operands(trimmer, note, true);
+            note_decorations(trimmer, inst);
     }
 }
 

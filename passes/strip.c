@@ -6,7 +6,7 @@
 
 typedef struct {
     bool (*drops_set)(const IrInst *import);
-    bool (*drops_note)(const IrInst *note);
+    bool (*drops_note)(const IrNote *note);
     uint32_t used; /* The stamp of strings that remaining instructions use. */
 } Stripper;
 
@@ -81,7 +81,7 @@ void pass_strip_debug(IrModule *module)
         pass_sweep(module, PASS_SWEEP_DECLARATIONS, (PassPreserve){.spec_constants = true});
 }
 
-static bool is_reflection(const IrInst *note)
+static bool is_reflection(const IrNote *note)
 {
     if (ir_note_is_name(note))
         return false;

@@ -41,8 +41,8 @@ static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
     }
     if (inst->flags & IR_DECORATED)
         ir_foreach_annotation (inst, note)
-            ir_foreach_id (note, i)
-                mark(sweeper, ir_arg(note, i));
+            ir_foreach_note_id (note, i)
+                mark(sweeper, ir_note_arg(note, i));
 }
 
 static inline void mark_location(Sweeper *sweeper, const IrInst *inst)

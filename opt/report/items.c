@@ -17,7 +17,7 @@ static void add_name(Node *object, const IrInst *item)
 
 static void add_decoration(Node *object, const char *key, const IrInst *item, uint32_t decoration)
 {
-    const IrInst *note = ir_decoration(item, decoration);
+    const IrNote *note = ir_decoration(item, decoration);
     if (note)
         add_number(object, key, ir_note_value(note));
     else

@@ -59,7 +59,7 @@ static IrInst *make_part(IrModule *module, const IrInst *variable, uint32_t inde
             ? ir_format(module->scratch, "[%u]", index)
             : ir_format(module->scratch, ".%s", ir_display_member(module, whole, index)));
     ir_foreach_annotation (whole, note)
-        if (note->op == SpvOpMemberDecorate && ir_word(note, 0) == index)
+        if (note->op == SpvOpMemberDecorate && ir_note_word(note, 0) == index)
             ir_decorate(module, part, note->count - 1, note->args + 1);
     ir_insert(variable->block, NULL, part);
     return part;
@@ -162,16 +162,16 @@ static void visit(Splitter *splitter, IrInst *inst)
 /* Each buffer of an array has the counter of the same index. */
 static void relink_counters(Splitter *splitter, IrInst *variable)
 {
-    const IrInst *note = ir_decoration(variable, SpvDecorationCounterBuffer);
-    if (!note || ir_arg(note, 1)->stamp != splitter->split)
+    const IrNote *note = ir_decoration(variable, SpvDecorationCounterBuffer);
+    if (!note || ir_note_arg(note, 1)->stamp != splitter->split)
         return;
-    const IrInstVector *counters = ir_arg(note, 1)->data;
+    const IrInstVector *counters = ir_note_arg(note, 1)->data;
     const IrInstVector *parts = variable->stamp == splitter->split ? variable->data : NULL;
     if (!parts || parts->count != counters->count)
         ir_fail(splitter->module, "cannot split the counters of %s, which has another shape",
                 ir_display_name(splitter->module, variable));
     for (uint32_t i = 0; i < parts->count; i++)
-        ir_decoration(parts->items[i], SpvDecorationCounterBuffer)->args[1].ref =
+        ((IrNote *)ir_decoration(parts->items[i], SpvDecorationCounterBuffer))->args[1].ref =
             counters->items[i];
 }
 

@@ -6,14 +6,14 @@ bool find_binding(const IrInst *variable, PassBinding *place)
 {
     if (variable->op != SpvOpVariable)
         return false;
-    const IrInst *set = ir_decoration(variable, SpvDecorationDescriptorSet);
-    const IrInst *binding = ir_decoration(variable, SpvDecorationBinding);
+    const IrNote *set = ir_decoration(variable, SpvDecorationDescriptorSet);
+    const IrNote *binding = ir_decoration(variable, SpvDecorationBinding);
     if (set && binding)
         *place = (PassBinding){ir_note_value(set), ir_note_value(binding)};
     return set && binding;
 }
 
-static bool is_never_dropped(const IrInst *note)
+static bool is_never_dropped(const IrNote *note)
 {
     (void)note;
     return false;

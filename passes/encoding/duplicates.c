@@ -73,10 +73,13 @@ static bool are_equal(const IrInst *a, const IrInst *b)
 /* Names count too: reflection tells two structs apart by them. */
 static bool have_equal_notes(const IrInst *a, const IrInst *b)
 {
-    for (a = a->notes, b = b->notes; a && b; a = a->next, b = b->next)
-        if (!are_equal(a, b))
+    const IrNote *left = a->notes, *right = b->notes;
+    for (; left && right; left = left->next, right = right->next) {
+        IrInst pair[] = {ir_note_as_inst(left), ir_note_as_inst(right)};
+        if (!are_equal(pair, pair + 1))
             return false;
-    return a == b;
+    }
+    return left == right;
 }
 
 /* Returns the first instruction that was given and equals this one, which may be itself. */
@@ -95,7 +98,7 @@ static IrInst *first_like(IrModule *module, IrValueTable *table, IrInst *inst)
     return are_equal(first, inst) && have_equal_notes(first, inst) ? first : inst;
 }
 
-static bool is_duplicate(const IrInst *note)
+static bool is_duplicate(const IrNote *note)
 {
     return note->op == SpvOpNop;
 }
@@ -108,9 +111,12 @@ static void remove_duplicate_notes(IrInst *target, void *context)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrValueTable table;
     ir_values_start(&table, module->scratch, 0);
-    ir_foreach_annotation (target, note)
-        if (first_like(module, &table, note) != note)
+    ir_foreach_annotation (target, note) {
+        IrInst *inst = ir_new(module->scratch, IrInst, 1);
+        *inst = ir_note_as_inst(note);
+        if (first_like(module, &table, inst) != inst)
             note->op = SpvOpNop;
+    }
     ir_drop_notes(module, target, is_duplicate);
     ir_arena_release(module->scratch, mark);
 }

@@ -22,8 +22,10 @@ uint64_t hash_literals(const IrInst *inst)
 uint64_t hash_notes(const IrInst *target)
 {
     uint64_t hash = 0;
-    ir_foreach_annotation (target, note)
-        hash += hash_literals(note);
+    ir_foreach_annotation (target, note) {
+        IrInst inst = ir_note_as_inst(note);
+        hash += hash_literals(&inst);
+    }
     return hash;
 }
 

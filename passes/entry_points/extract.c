@@ -133,8 +133,8 @@ static void reach_operands(Search *search, const IrInst *inst)
     ir_foreach_id (inst, i)
         reach(search, ir_arg(inst, i));
     ir_foreach_annotation (inst, note)
-        ir_foreach_id (note, i)
-            reach(search, ir_arg(note, i));
+        ir_foreach_note_id (note, i)
+            reach(search, ir_note_arg(note, i));
 }
 
 static void visit(Search *search, IrInst *inst)

@@ -50,7 +50,7 @@ static uint64_t size_of(const Checker *checker, IrInst *type, const Member *memb
         return ir_is_pointer(type) ? POINTER_SIZE : lane * ir_lane_count(type);
     if (type->op == SpvOpTypeArray && ir_arg(type, 1)->op == SpvOpSpecConstant)
         count = ir_word(ir_arg(type, 1), 0);
-    const IrInst *stride = ir_decoration(type, SpvDecorationArrayStride);
+    const IrNote *stride = ir_decoration(type, SpvDecorationArrayStride);
     if (!stride)
         fail_block(checker, "has an array without an ArrayStride; no layout is invented");
     return (count ? count - 1 : 0) * ir_note_value(stride) +
@@ -69,9 +69,9 @@ static Member *read_members(IrModule *module, const IrInst *type)
 {
     Member *members = ir_new(module->scratch, Member, type->count);
     ir_foreach_annotation (type, note) {
-        if (note->op != SpvOpMemberDecorate || ir_word(note, 0) >= type->count)
+        if (note->op != SpvOpMemberDecorate || ir_note_word(note, 0) >= type->count)
             continue;
-        Member *member = &members[ir_word(note, 0)];
+        Member *member = &members[ir_note_word(note, 0)];
         uint32_t decoration = ir_note_decoration(note);
         member->is_row_major |= decoration == SpvDecorationRowMajor;
         member->has_offset |= decoration == SpvDecorationOffset;

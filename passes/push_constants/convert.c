@@ -61,7 +61,7 @@ static void require_narrow_storage(IrModule *module, IrInst *type, uint32_t stam
         require_narrow_storage(module, ir_arg(type, i), stamp, depth + 1);
 }
 
-static bool is_descriptor_decoration(const IrInst *note)
+static bool is_descriptor_decoration(const IrNote *note)
 {
     return note->op == SpvOpDecorate && (ir_note_decoration(note) == SpvDecorationBinding ||
                                          ir_note_decoration(note) == SpvDecorationDescriptorSet);

@@ -147,16 +147,16 @@ static void renumber_uses(IrModule *module, IrInst *inst)
     }
 }
 
-static bool is_for_dead_member(const IrInst *note)
+static bool is_for_dead_member(const IrNote *note)
 {
-    return ir_note_is_for_member(note) && ir_word(note, 0) == DEAD;
+    return ir_note_is_for_member(note) && ir_note_word(note, 0) == DEAD;
 }
 
 static void shrink_type(IrModule *module, IrInst *type)
 {
     ir_foreach_annotation (type, note)
-        if (ir_note_is_for_member(note) && ir_word(note, 0) < type->count)
-            note->args[0].word = indices_of(type)[ir_word(note, 0)];
+        if (ir_note_is_for_member(note) && ir_note_word(note, 0) < type->count)
+            note->args[0].word = indices_of(type)[ir_note_word(note, 0)];
     ir_drop_notes(module, type, is_for_dead_member);
     drop_dead_operands(type, type);
 }

@@ -16,7 +16,7 @@ typedef struct {
     bool has_changed;
 } Upgrader;
 
-static unsigned qualifier_of(const IrInst *note)
+static unsigned qualifier_of(const IrNote *note)
 {
     if (ir_note_is_name(note))
         return 0;
@@ -26,7 +26,7 @@ static unsigned qualifier_of(const IrInst *note)
                                                  : 0;
 }
 
-static bool is_qualifier(const IrInst *note)
+static bool is_qualifier(const IrNote *note)
 {
     return qualifier_of(note);
 }
@@ -64,7 +64,7 @@ static void qualify_chain(Upgrader *upgrader, IrInst *chain)
         uint64_t member = 0;
         ir_scalar_bits(ir_arg(chain, i), &member);
         ir_foreach_annotation (type, note)
-            if (ir_note_is_for_member(note) && ir_word(note, 0) == member)
+            if (ir_note_is_for_member(note) && ir_note_word(note, 0) == member)
                 qualify(upgrader, chain, qualifier_of(note));
         type = ir_member_type(type, member);
     }

@@ -12,7 +12,7 @@ static bool is_spec_scalar(const IrInst *inst)
 
 bool find_spec_id(const IrInst *inst, uint32_t *id)
 {
-    const IrInst *note = is_spec_scalar(inst) ? ir_decoration(inst, SpvDecorationSpecId) : NULL;
+    const IrNote *note = is_spec_scalar(inst) ? ir_decoration(inst, SpvDecorationSpecId) : NULL;
     if (note)
         *id = ir_note_value(note);
     return note;
@@ -36,7 +36,7 @@ void set_spec_default(IrModule *module, IrInst *constant, uint64_t bits)
                (IrOperand[]){{.word = (uint32_t)bits}, {.word = bits >> 32}});
 }
 
-static bool is_spec_id(const IrInst *note)
+static bool is_spec_id(const IrNote *note)
 {
     return note->op == SpvOpDecorate && ir_note_decoration(note) == SpvDecorationSpecId;
 }

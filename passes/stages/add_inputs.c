@@ -12,7 +12,7 @@ typedef struct {
     uint32_t model;
 } Adder;
 
-static bool belongs_on_an_input(const IrInst *note)
+static bool belongs_on_an_input(const IrNote *note)
 {
     if (ir_note_is_name(note))
         return true;
@@ -52,7 +52,7 @@ static void enable_decoration(const Adder *adder, uint32_t decoration)
     }
 }
 
-static void import_note(const Adder *adder, IrInst *target, IrInst *copy)
+static void import_note(const Adder *adder, IrInst *target, IrNote *copy)
 {
     /* DXC names the two ends out.var.SEMANTIC and in.var.SEMANTIC. */
     if (copy->op == SpvOpName && !strncmp(copy->args[0].text, "out.var.", strlen("out.var.")))
@@ -68,7 +68,7 @@ static void import_notes(const Adder *adder, IrInst *target, const IrInst *sourc
     target->flags |= source->flags & IR_RELAXED;
     ir_foreach_annotation (source, note)
         if (belongs_on_an_input(note))
-            import_note(adder, target, ir_copy_inst(adder->module, note));
+            import_note(adder, target, ir_copy_note(adder->module, note));
 }
 
 /* Gives a variable the name and decorations that `output` has as a member. */
@@ -76,13 +76,12 @@ static void import_member_notes(const Adder *adder, IrInst *input, const Varying
 {
     ir_foreach_annotation (output->parent, note) {
         if ((note->op != SpvOpMemberName && note->op != SpvOpMemberDecorate) ||
-            ir_word(note, 0) != output->member || !belongs_on_an_input(note) ||
+            ir_note_word(note, 0) != output->member || !belongs_on_an_input(note) ||
             (note->op == SpvOpMemberDecorate && ir_note_decoration(note) == SpvDecorationLocation))
             continue;
-        IrInst *copy = ir_copy_inst(adder->module, note);
+        IrNote *copy = ir_copy_note(adder->module, note);
         copy->op = note->op == SpvOpMemberName ? SpvOpName : SpvOpDecorate;
-        copy->args++;
-        copy->count--;
+        memmove(copy->args, copy->args + 1, --copy->count * sizeof *copy->args);
         copy->id_mask = 0;
         copy->text_mask >>= 1;
         import_note(adder, input, copy);

@@ -58,7 +58,7 @@ static IrInst *new_part(IrModule *module, const Split *split, IrInst *type, uint
                                 IR_ARGS({.word = storage}));
     part->flags = split->variable->flags;
     ir_foreach_annotation (split->variable, note) {
-        IrInst *copy = ir_copy_inst(module, note);
+        IrNote *copy = ir_copy_note(module, note);
         if (note->op == SpvOpName)
             copy->args[0].text =
                 ir_format(module->arena, "%s_%u", note->args[0].text, split->parts.count);

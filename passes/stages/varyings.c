@@ -96,7 +96,7 @@ static _Noreturn void fail_variable(const Side *side, const Varying *varying, co
             display_entry_point(side), problem);
 }
 
-static const IrInst *decoration_of(const Varying *varying, uint32_t decoration)
+static const IrNote *decoration_of(const Varying *varying, uint32_t decoration)
 {
     return varying->parent ? ir_member_decoration(varying->parent, varying->member, decoration)
                            : ir_decoration(varying->variable, decoration);
@@ -104,8 +104,8 @@ static const IrInst *decoration_of(const Varying *varying, uint32_t decoration)
 
 static void read_decorations(Collector *collector, Varying *varying)
 {
-    const IrInst *location = decoration_of(varying, SpvDecorationLocation);
-    const IrInst *component = decoration_of(varying, SpvDecorationComponent);
+    const IrNote *location = decoration_of(varying, SpvDecorationLocation);
+    const IrNote *component = decoration_of(varying, SpvDecorationComponent);
     if (location) {
         collector->location = ir_note_value(location);
         collector->has_location = true;

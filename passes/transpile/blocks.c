@@ -44,7 +44,7 @@ static void note_uses(Separator *separator, IrInst *inst)
     }
 }
 
-static bool marks_a_block(const IrInst *note)
+static bool marks_a_block(const IrNote *note)
 {
     return note->op == SpvOpName ||
            (note->op == SpvOpDecorate && ir_note_decoration(note) == SpvDecorationBlock);
