@@ -1,7 +1,6 @@
 #include "ir/calls.h"
 
 #include "ir/cfg.h"
-#include "ir/memory.h"
 #include "ir/notes.h"
 
 bool ir_is_exported(const IrInst *inst)
@@ -83,56 +82,6 @@ IrFunctionVector ir_call_order(IrModule *module)
             reach_operands(&search, call);
     }
     return search.order;
-}
-
-typedef struct {
-    IrModule *module;
-    IrInstVector pending;
-    IrGlobalUses uses;
-    uint32_t stamp;
-} UseSearch;
-
-static inline void note_operands(UseSearch *search, IrInst *user)
-{
-    ir_foreach_id (user, i) {
-        IrInst *operand = ir_arg(user, i);
-        bool is_global_variable = ir_is_variable(operand) && ir_is_global(operand);
-        if ((!is_global_variable && operand->op != SpvOpFunction) ||
-            operand->stamp == search->stamp)
-            continue;
-        operand->stamp = search->stamp;
-        ir_push(search->module->scratch, search->pending, operand);
-        operand->number = search->uses.count;
-        if (is_global_variable)
-            ir_push(search->module->scratch, search->uses, (IrGlobalUse){operand, user, NULL});
-    }
-    bool is_atomic = user->op >= SpvOpAtomicStore && user->op <= SpvOpAtomicXor;
-    if (user->op == SpvOpStore || user->op == SpvOpCopyMemory || is_atomic) {
-        const IrInst *root = ir_root(ir_pointer(user));
-        if (root->stamp == search->stamp && ir_is_variable(root))
-            search->uses.items[root->number].writer = user;
-    }
-}
-
-IrGlobalUses ir_globals_used(IrModule *module, IrFunction *function)
-{
-    UseSearch search = {.module = module, .stamp = ir_new_stamp(module)};
-    function->inst.stamp = search.stamp;
-    ir_push(module->scratch, search.pending, &function->inst);
-    for (uint32_t i = 0; i < search.pending.count; i++) {
-        IrInst *next = search.pending.items[i];
-        if (next->op != SpvOpFunction) {
-            note_operands(&search, next);
-            continue;
-        }
-        ir_update_cfg(module, (IrFunction *)next);
-        ir_foreach_inst (&((IrFunction *)next)->variables, variable)
-            note_operands(&search, variable);
-        ir_foreach_in_function ((IrFunction *)next, inst)
-            if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG)
-                note_operands(&search, inst);
-    }
-    return search.uses;
 }
 
 const char *ir_display_call_path(IrModule *module, IrFunction *start, const IrInst *user)

@@ -81,6 +81,8 @@ static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
 /* A continue construct may not hold OpUnreachable, so there a dead block branches onward. */
 static IR_NO_INLINE void empty_dead_block(IrModule *module, IrBlock *block)
 {
+    const IrInst *last = block->last;
+    module->edits += block->first != last || block->merge;
     while (block->first != block->last)
         ir_remove(block->first);
     IrBlock *header = block->header, *onward = block->continue_of;
@@ -90,6 +92,8 @@ static IR_NO_INLINE void empty_dead_block(IrModule *module, IrBlock *block)
             onward = header;
     }
     ir_dissolve(block);
+    module->edits += onward ? last->op != SpvOpBranch || ir_target(last, 0) != onward
+                            : last->op != SpvOpUnreachable;
     if (onward)
         ir_rewrite(module, block->last, SpvOpBranch, IR_ARGS({&onward->label}));
     else
@@ -353,7 +357,9 @@ void ir_update_cfg(IrModule *module, IrFunction *function)
     /* Those that are left out dominate nothing. */
     ir_foreach_block (function, block)
         block->tree_size = 0;
+    uint32_t old_count = function->blocks.count;
     place_blocks(module, function, find_postorder(module, function));
+    module->edits += function->blocks.count != old_count;
     refine_dominators(function);
     number_tree_and_tidy_phis(module, function);
     function->cfg = IR_CFG_CURRENT;

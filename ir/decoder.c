@@ -51,10 +51,11 @@ static uint32_t tight_bound(const uint32_t *words, size_t count)
 void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, size_t size)
 {
     const uint32_t *words = host_words(module, bytes, size);
+    module->input = words;
     module->version = words[1];
     module->generator = words[2];
     module->input_id_bound = words[3];
-    if (words[1] & 0xFF0000FF || words[1] < 0x10000 || words[1] > IR_VERSION_1_6)
+    if (!ir_is_known_version(words[1]))
         ir_fail(module, "SPIR-V %u.%u is not supported: the newest known version is 1.6",
                 words[1] >> 16, words[1] >> 8 & 0xFF);
     uint32_t bound = words[3] > size / 4 ? tight_bound(words, size / 4) : words[3];

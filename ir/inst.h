@@ -108,6 +108,9 @@ struct IrFunction {
     bool is_leaf;                    /* It is known to use no function. */
     uint32_t value_count;            /* As last counted, to size tables. */
     IrFunctionVector source_callees; /* As the input had them, for messages. */
+    /* Kept by ir/uses.c. */
+    IrInstVector uses;
+    uint32_t uses_stamp, search;
     /* Set by ir_call_order. */
     IrInstVector calls;
     uint32_t use_count;

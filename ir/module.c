@@ -168,8 +168,10 @@ void ir_add_extension(IrModule *module, const char *name)
 void ir_remove_extension(IrModule *module, const char *name)
 {
     ir_foreach_inst (&module->sections[IR_EXTENSIONS], inst)
-        if (inst->op == SpvOpExtension && !strcmp(inst->args[0].text, name))
+        if (inst->op == SpvOpExtension && !strcmp(inst->args[0].text, name)) {
             ir_remove(inst);
+            module->edits++;
+        }
 }
 
 void ir_import_glsl(IrModule *module)
@@ -179,8 +181,11 @@ void ir_import_glsl(IrModule *module)
 
 void ir_set_interface(IrModule *module, IrInst *entry_point, IrInstVector variables)
 {
+    module->edits += entry_point->count != IR_ENTRY_INTERFACE + variables.count;
     ir_resize(module, entry_point, IR_ENTRY_INTERFACE + variables.count);
     entry_point->id_mask = (uint16_t)(~0U << IR_ENTRY_INTERFACE | 1U << IR_ENTRY_FUNCTION);
-    for (uint32_t i = 0; i < variables.count; i++)
+    for (uint32_t i = 0; i < variables.count; i++) {
+        module->edits += entry_point->args[IR_ENTRY_INTERFACE + i].ref != variables.items[i];
         entry_point->args[IR_ENTRY_INTERFACE + i].ref = variables.items[i];
+    }
 }

@@ -40,11 +40,13 @@ typedef struct {
     IrInst *glsl_import;
     uint32_t next_id, stamp;
     uint32_t size;  /* Instructions made so far, for budgets. Debug information does not count. */
-    uint32_t edits; /* Values and branches folded away so far. */
-    uint32_t input_words;                  /* To size tables. */
+    uint32_t edits; /* So far, by the passes that count them. With none, it is still its input. */
+    const uint32_t *input; /* In the host's byte order. */
+    uint32_t input_words;
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
     bool is_shader, has_addresses;
+    bool has_handles;       /* Or had. */
     bool is_repaired;       /* In a way that a validator may not ask for. */
     bool is_numbered;       /* By the verifier. */
     bool is_for_transpiler; /* Passes avoid forms that HLSL, MSL or GLSL cannot express. */

@@ -75,17 +75,19 @@ void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOpera
 
 void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrNote *note))
 {
-    IrNote *kept = NULL, **end = &kept;
+    /* Copies of the target may share the list, so only its unchanged end is used as it is. */
+    IrNote *rest = target->notes, **end = &target->notes;
     target->flags &= ~IR_DECORATED;
     ir_foreach_annotation (target, note) {
-        if (drop(note))
+        if (!drop(note)) {
+            target->flags |= ir_note_is_name(note) ? 0 : IR_DECORATED;
             continue;
-        *end = ir_copy_note(module, note);
-        end = &(*end)->next;
-        if (!ir_note_is_name(note))
-            target->flags |= IR_DECORATED;
+        }
+        for (; rest != note; rest = rest->next, end = &(*end)->next)
+            *end = ir_copy_note(module, rest);
+        *end = rest = note->next;
+        module->edits++;
     }
-    target->notes = kept;
 }
 
 const char *ir_name(const IrInst *target)

@@ -88,7 +88,7 @@ bool ir_flag_target(IrInst *target, const IrNote *note);
 /* Takes over `note`, and sets the flags that follow from it. */
 void ir_attach_note(IrInst *target, IrNote *note);
 void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOperand *args);
-/* Gives `target` a list of its own without the notes that `drop` accepts. */
+/* Takes from `target`, but not from its copies, the notes that `drop` accepts. */
 void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrNote *note));
 
 /* These return NULL if there is none. An empty name is none. */

@@ -54,7 +54,7 @@ static bool read_location(Reader *reader, IrInst *inst)
     return true;
 }
 
-static bool is_note(unsigned op)
+static IR_INLINE bool is_note(unsigned op)
 {
     return op == SpvOpName || op == SpvOpMemberName || op == SpvOpDecorate ||
            op == SpvOpMemberDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ||
@@ -149,6 +149,7 @@ static void read_declaration(Reader *reader, IrInst *inst)
             *slot = inst;
         } else if (!is_type && !inst->notes) {
             ir_decode_alias(&reader->decoder, inst, *slot);
+            module->edits++;
             return;
         }
     }
@@ -276,6 +277,7 @@ static IR_NO_INLINE bool read_outside_block(Reader *reader, IrInst *inst)
 {
     switch (inst->op) {
     case SpvOpDecorationGroup:
+        reader->module->edits++;
         return true;
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate:

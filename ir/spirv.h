@@ -2,6 +2,7 @@
 #ifndef IR_SPIRV_H
 #define IR_SPIRV_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -42,6 +43,11 @@ enum {
     IR_MAX_ID_BOUND = 0x3FFFFF,
     IR_MAX_WORD_COUNT = 0xFFFF,
 };
+
+static inline bool ir_is_known_version(uint32_t version)
+{
+    return !(version & 0xFF0000FF) && version >= 0x10000 && version <= IR_VERSION_1_6;
+}
 
 /* A string's first byte is the low byte of its word, whatever the host's order. */
 static inline uint32_t ir_string_word(uint32_t word)

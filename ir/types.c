@@ -22,7 +22,7 @@ static unsigned inherited_from(const IrInst *member)
     return (member->flags & inherited) | (ir_is_pointer(member) ? IR_HOLDS_ADDRESS : 0);
 }
 
-void ir_classify_type(const IrModule *module, IrInst *type)
+void ir_classify_type(IrModule *module, IrInst *type)
 {
     switch (type->op) {
     case SpvOpTypeVoid:
@@ -40,6 +40,7 @@ void ir_classify_type(const IrModule *module, IrInst *type)
     case SpvOpTypeAccelerationStructureKHR:
         if (module->is_shader && !ir_has_capability(module, SpvCapabilityBindlessTextureNV))
             type->flags |= IR_HOLDS_HANDLE;
+        module->has_handles = true;
         break;
     case SpvOpTypePointer:
     case IR_OP_UNTYPED_POINTER:

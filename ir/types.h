@@ -7,7 +7,7 @@
 enum { IR_MAX_LANES = 16 };
 
 /* Sets the flags of a new type from its members. */
-void ir_classify_type(const IrModule *module, IrInst *type);
+void ir_classify_type(IrModule *module, IrInst *type);
 
 static inline bool ir_is_vector(const IrInst *type)
 {

@@ -311,12 +311,14 @@ static IR_NO_INLINE bool verify_operand(const Verifier *verifier, const IrInst *
 static IR_INLINE bool verify_operands(const Verifier *verifier, const IrInst *inst)
 {
     unsigned limit = ir_effects(inst) & IR_MOVES_VALUES ? PLAIN_VALUE : POINTER_VALUE;
-    for (unsigned i = 0, end = ir_values_end(inst); i < end; i++) {
-        if (!ir_is_ref(inst, i))
+    const IrOperand *args = inst->args;
+    const IrBlock *block = inst->block;
+    for (unsigned i = 0, end = ir_values_end(inst), mask = inst->id_mask; i < end; i++) {
+        if (!ir_mask_has_ref(mask, i))
             continue;
-        const IrInst *value = inst->args[i].ref;
-        bool is_known = value->stamp - verifier->first_stamp <= limit &&
-                        ir_dominates(value->block, inst->block);
+        const IrInst *value = args[i].ref;
+        bool is_known =
+            value->stamp - verifier->first_stamp <= limit && ir_dominates(value->block, block);
         if (!is_known && !verify_operand(verifier, inst, i))
             return false;
     }
@@ -385,6 +387,7 @@ static void verify_function(Verifier *verifier, IrFunction *function)
             ir_push(module->scratch, verifier->phis, inst);
         } else if (!verify_operands(verifier, inst)) {
             ir_remove(inst);
+            module->edits++;
             continue;
         } else if (!operands_fit(inst)) {
             fail_at(verifier, inst, "has operands that do not fit it");

@@ -178,8 +178,10 @@ static IR_INLINE void write_note(Writer *writer, const IrInst *target, const IrN
     if (note->name_words) {
         *at = ir_note_word(note, 0);
         at += note->count - 1;
-        memcpy(at, note->args[note->count - 1].text, note->name_words * sizeof *at);
-        at += note->name_words;
+        const char *text = note->args[note->count - 1].text;
+        do
+            memcpy(at, text, sizeof *at), text += sizeof *at;
+        while (*at++ >> 24);
     } else if (IR_RARELY(note->text_mask | note->id_mask)) {
         at = put_note_operands(writer, out, at, note);
     } else {

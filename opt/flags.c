@@ -1,5 +1,6 @@
 /* One row for each flag. The same table gives the help text. */
 #include "ir/cfg.h"
+#include "ir/debug.h"
 #include "opt/arguments.h"
 #include "opt/linking.h"
 #include "opt/recipes.h"
@@ -12,17 +13,21 @@
 #include "passes/rewrites/rewrites.h"
 #include "passes/specialize/specialize.h"
 
-#define STEP(name, function, features, flag_traits, help)                                          \
+/* The help text comes last, but for members that few flags have. */
+#define STEP(flag, function, features, flag_traits, ...)                                           \
     {                                                                                              \
-        {name, NULL, help}, .step = (function), .bits = (features), .traits = (flag_traits)        \
+        .info.name = (flag), .step = (function), .bits = (features), .traits = (flag_traits),      \
+        .info.help = __VA_ARGS__                                                                   \
     }
-#define ON_MODULE(name, pass, flag_traits, help)                                                   \
+#define ON_MODULE(flag, pass, flag_traits, ...)                                                    \
     {                                                                                              \
-        {name, NULL, help}, .module_pass = (pass), .traits = (flag_traits)                         \
+        .info.name = (flag), .module_pass = (pass), .traits = (flag_traits),                       \
+        .info.help = __VA_ARGS__                                                                   \
     }
-#define ON_FUNCTIONS(name, pass, flag_traits, help)                                                \
+#define ON_FUNCTIONS(flag, pass, flag_traits, ...)                                                 \
     {                                                                                              \
-        {name, NULL, help}, .function_pass = (pass), .traits = (flag_traits)                       \
+        .info.name = (flag), .function_pass = (pass), .traits = (flag_traits),                     \
+        .info.help = __VA_ARGS__                                                                   \
     }
 #define STEP_WITH(name, argument, parser, function, help, ...)                                     \
     {                                                                                              \
@@ -64,18 +69,22 @@ static const Flag FLAGS[] = {
               .bind = bind_spec_values, .traits = MOVES_HANDLES),
 
     STEP("--inline-entry-points-exhaustive", inline_calls, PASS_INLINE_ALL, SETTLES | MOVES_HANDLES,
-         "Inline every call that is not marked DontInline."),
+         "Inline every call that is not marked DontInline.", .may_apply = has_several_functions,
+         .needs = {SpvOpFunctionCall}),
     STEP("--inline-entry-points-opaque", inline_calls, PASS_INLINE_OPAQUE, SETTLES | MOVES_HANDLES,
-         "Inline the calls that pass or return resources, and others that are not legal as calls."),
+         "Inline the calls that pass or return resources, and others that are not legal as calls.",
+         .may_apply = has_several_functions, .needs = {SpvOpFunctionCall}),
     ON_FUNCTIONS("--merge-return", merge_returns, SETTLES | MOVES_HANDLES,
                  "Leave each function with one return."),
     ON_MODULE("--wrap-opkill", pass_wrap_kills, 0,
               "Move each OpKill that a continue construct calls into a function of its own, so "
-              "that the rest can be inlined."),
-    ON_MODULE("--remove-dont-inline", pass_remove_dont_inline, IGNORES_BODIES,
+              "that the rest can be inlined.",
+              .needs = {SpvOpKill, SpvOpTerminateInvocation}),
+    ON_MODULE("--remove-dont-inline", pass_remove_dont_inline, IGNORES_BODIES | COUNTS_EDITS,
               "Remove DontInline from all functions."),
     ON_FUNCTIONS("--fix-func-call-param", pass_copy_chain_arguments, SETTLES,
-                 "Pass a variable, copied in and out, where a call passes an access chain."),
+                 "Pass a variable, copied in and out, where a call passes an access chain.",
+                 .may_apply = has_several_functions, .needs = {SpvOpFunctionCall}),
 
     STEP("--ssa-rewrite", promote, PASS_MAKE_PHIS, SETTLES | MOVES_HANDLES,
          "Replace local variables by values and phis."),
@@ -116,12 +125,13 @@ static const Flag FLAGS[] = {
     ON_FUNCTIONS("--strength-reduction", pass_reduce_strength, SETTLES,
                  "Multiply integers by powers of two with shifts."),
 
-    STEP("--eliminate-dead-branches", simplify, IR_FOLD_CONSTANTS | PASS_FOLD_BRANCHES,
+    STEP("--eliminate-dead-branches", simplify, PASS_FOLD_CONDITIONS | PASS_FOLD_BRANCHES,
          SETTLES | COUNTS_EDITS,
          "Follow branches whose condition is constant, and remove the code that is left out."),
     STEP("--merge-blocks", flatten, PASS_JOIN_BLOCKS, SETTLES,
          "Join each block with its only successor."),
-    ON_FUNCTIONS("--cfg-cleanup", ir_update_cfg, SETTLES, "Remove unreachable blocks."),
+    ON_FUNCTIONS("--cfg-cleanup", ir_update_cfg, SETTLES | COUNTS_EDITS,
+                 "Remove unreachable blocks."),
     STEP("--if-conversion", flatten, PASS_MAKE_SELECTS, 0,
          "Turn selections that only compute cheap values into OpSelect."),
     ON_FUNCTIONS("--loop-unroll", unroll, SETTLES | MOVES_HANDLES,
@@ -129,42 +139,49 @@ static const Flag FLAGS[] = {
     ON_FUNCTIONS("--loop-invariant-code-motion", pass_hoist_invariants, SETTLES,
                  "Move what is the same in each iteration ahead of its loop."),
 
-    STEP("--eliminate-dead-code-aggressive", eliminate_dead_code, 0, SETTLES,
+    STEP("--eliminate-dead-code-aggressive", eliminate_dead_code, 0, SETTLES | COUNTS_EDITS,
          "Remove all code, variables, functions, types and constants that no effect depends on."),
-    STEP("--eliminate-dead-functions", sweep_module, PASS_SWEEP_FUNCTIONS, SETTLES | IGNORES_BODIES,
-         "Remove functions that no entry point or export reaches."),
-    STEP("--eliminate-dead-variables", sweep_module, PASS_SWEEP_VARIABLES, SETTLES | IGNORES_BODIES,
+    STEP("--eliminate-dead-functions", sweep_module, PASS_SWEEP_FUNCTIONS,
+         SETTLES | IGNORES_BODIES | COUNTS_EDITS,
+         "Remove functions that no entry point or export reaches.",
+         .may_apply = has_several_functions),
+    STEP("--eliminate-dead-variables", sweep_module, PASS_SWEEP_VARIABLES,
+         SETTLES | IGNORES_BODIES | COUNTS_EDITS,
          "Remove global variables that nothing refers to."),
-    STEP("--eliminate-dead-const", sweep_module, PASS_SWEEP_CONSTANTS, SETTLES | IGNORES_BODIES,
-         "Remove constants that nothing refers to."),
+    STEP("--eliminate-dead-const", sweep_module, PASS_SWEEP_CONSTANTS,
+         SETTLES | IGNORES_BODIES | COUNTS_EDITS, "Remove constants that nothing refers to."),
     ON_FUNCTIONS(
-        "--eliminate-dead-inserts", prune_values, SETTLES,
+        "--eliminate-dead-inserts", prune_values, SETTLES | COUNTS_EDITS,
         "Remove the members and lanes of values that are never read, and what computes them."),
-    ON_FUNCTIONS("--vector-dce", prune_values, SETTLES, "The same as --eliminate-dead-inserts."),
-    ON_MODULE("--eliminate-dead-members", pass_remove_dead_members, 0,
+    ON_FUNCTIONS("--vector-dce", prune_values, SETTLES | COUNTS_EDITS,
+                 "The same as --eliminate-dead-inserts."),
+    ON_MODULE("--eliminate-dead-members", pass_remove_dead_members, COUNTS_EDITS,
               "Remove unused members of uniform blocks, push constants and the shader's own "
               "structs. The others keep their offsets."),
     STEP("--eliminate-dead-input-components", shorten_input_arrays, 0, 0,
-         "Cut the unused elements off the end of a vertex shader's input arrays."),
-    STEP("--remove-unused-interface-variables", trim_interfaces, 0, 0,
+         "Cut the unused elements off the end of a vertex shader's input arrays.",
+         .may_apply = may_shorten_input_arrays),
+    STEP("--remove-unused-interface-variables", trim_interfaces, 0, COUNTS_EDITS,
          "Make each entry point list just what it must. Outputs, and inputs that turn on sample "
          "shading, stay."),
-    ON_MODULE("--trim-capabilities", pass_trim_capabilities, MAY_WAIT,
+    ON_MODULE("--trim-capabilities", pass_trim_capabilities, MAY_WAIT | COUNTS_EDITS,
               "Remove unused capabilities, and the extensions that only they needed."),
 
     ON_MODULE("--strip-debug", pass_strip_debug, IGNORES_BODIES,
               "Remove names, source text, lines and source-level debug information."),
     ON_MODULE(
-        "--strip-nonsemantic", pass_strip_non_semantic, IGNORES_BODIES,
+        "--strip-nonsemantic", pass_strip_non_semantic, IGNORES_BODIES | COUNTS_EDITS,
         "Remove non-semantic instructions, DebugPrintf included, and reflection decorations."),
-    ON_MODULE("--strip-reflect", pass_strip_non_semantic, IGNORES_BODIES,
+    ON_MODULE("--strip-reflect", pass_strip_non_semantic, IGNORES_BODIES | COUNTS_EDITS,
               "The same as --strip-nonsemantic."),
     STEP("--compact-ids", compact_ids, 0, IGNORES_BODIES | MAY_WAIT,
-         "Number the ids without gaps, as is the default. It undoes --canonicalize-ids."),
+         "Number the ids without gaps, as is done whenever a module changes. It undoes "
+         "--canonicalize-ids."),
     ON_MODULE("--canonicalize-ids", pass_canonicalize_ids, 0,
               "Derive ids from names and content, so that modules compress better together."),
-    STEP("--flatten-decorations", already_done, 0, IGNORES_BODIES,
-         "Replace decoration groups by plain decorations, as is always done."),
+    STEP("--flatten-decorations", already_done, 0, IGNORES_BODIES | COUNTS_EDITS,
+         "Replace decoration groups by plain decorations, as is done whenever a module changes.",
+         .needs = {SpvOpDecorationGroup}),
     ON_MODULE("--unify-const", pass_unify_constants, IGNORES_BODIES,
               "Merge equal constants, whatever their names."),
     ON_MODULE("--remove-duplicates", pass_remove_duplicates, 0,
@@ -173,22 +190,28 @@ static const Flag FLAGS[] = {
     STEP_WITH(
         "--set-spec-const-default-value", "\"ID:VALUE ...\"", parse_defaults, set_spec_defaults,
         "Set the defaults of specialization constants. Ids that the module lacks are ignored.",
-        .traits = IGNORES_BODIES),
-    ON_MODULE("--freeze-spec-const", pass_freeze_spec_constants, IGNORES_BODIES,
-              "Make each specialization constant an ordinary one, with its default."),
-    ON_MODULE("--fold-spec-const-op-composite", pass_fold_spec_constants, IGNORES_BODIES,
-              "Compute the specialization operations and composites whose operands are constants."),
+        .traits = IGNORES_BODIES,
+        .needs = {SpvOpSpecConstant, SpvOpSpecConstantTrue, SpvOpSpecConstantFalse}),
+    ON_MODULE("--freeze-spec-const", pass_freeze_spec_constants, IGNORES_BODIES | COUNTS_EDITS,
+              "Make each specialization constant an ordinary one, with its default.",
+              .needs = {SpvOpSpecConstant, SpvOpSpecConstantTrue, SpvOpSpecConstantFalse}),
+    ON_MODULE("--fold-spec-const-op-composite", pass_fold_spec_constants,
+              IGNORES_BODIES | COUNTS_EDITS,
+              "Compute the specialization operations and composites whose operands are constants.",
+              .needs = {SpvOpSpecConstantOp, SpvOpSpecConstantComposite}),
 
     ON_FUNCTIONS("--fix-storage-class", pass_fix_storage_classes, SETTLES,
                  "Give each derived pointer the storage class of its variable."),
     ON_FUNCTIONS("--interpolate-fixup", pass_fix_interpolants, SETTLES,
                  "Give InterpolateAt... a pointer to the input in place of its value."),
     ON_MODULE("--fix-opextinst-opcodes", pass_declare_forward_references, IGNORES_BODIES,
-              "Use OpExtInstWithForwardRefsKHR just where debug information refers forward."),
+              "Use OpExtInstWithForwardRefsKHR just where debug information refers forward.",
+              .may_apply = ir_has_debug_info),
     ON_MODULE("--legalize-multidim-array", pass_flatten_descriptor_arrays, 0,
               "Give each array of arrays of resources one dimension."),
     ON_MODULE("--spread-volatile-semantics", pass_mark_volatile_built_ins, MAY_WAIT,
-              "Make volatile the built-ins that can change during an invocation."),
+              "Make volatile the built-ins that can change during an invocation.",
+              .may_apply = lists_volatile_built_ins),
     ON_MODULE("--upgrade-memory-model", pass_upgrade_memory_model, 0,
               "Change from the GLSL450 memory model to Vulkan's."),
 
@@ -207,9 +230,11 @@ static const Flag FLAGS[] = {
               "Turn the images at those bindings into combined images and samplers."),
     ON_MODULE("--split-combined-image-sampler", pass_split_combined_samplers, 0,
               "Replace each combined image and sampler by NAME_image and NAME_sampler, at the same "
-              "binding."),
+              "binding.",
+              .may_apply = has_combined_samplers, .needs = {SpvOpTypeSampledImage}),
     ON_MODULE(
-        "--resolve-binding-conflicts", pass_resolve_binding_conflicts, 0,
+        "--resolve-binding-conflicts", pass_resolve_binding_conflicts,
+        IGNORES_BODIES | COUNTS_EDITS,
         "Move bindings up until no entry point uses one twice. A sampler goes after its image."),
     STEP_WITH("--switch-descriptorset", "FROM:TO", parse_pair, switch_descriptor_set,
               "Move all resources of one descriptor set to another.", .traits = IGNORES_BODIES),

@@ -67,7 +67,6 @@ static void remove_outputs(IrModule *module, const Options *options, unsigned fe
     /* Which attributes the application feeds in is not this flag's business. */
     PassPreserve preserve = options_preserve(options);
     preserve.inputs = true;
-    pass_trim_interfaces(module, preserve);
     pass_sweep(module, PASS_SWEEP_ALL, preserve);
 }
 

@@ -100,6 +100,11 @@ struct Flag {
     void (*module_pass)(IrModule *module);
     void (*function_pass)(IrModule *module, IrFunction *function);
 
+    /* It changes nothing in a module that has none of these opcodes, if any is given. */
+    uint16_t needs[3];
+    /* If false, the step is left out. It is asked of a module that may not be verified. */
+    bool (*may_apply)(const IrModule *module);
+
     Argument (*parse)(IrArena *arena, const char *name, const char *text);
     const char *default_text; /* Makes the argument optional. */
     /* Checks the argument against the input, before any step has removed what it names. */

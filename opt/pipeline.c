@@ -3,6 +3,7 @@
 #include "ir/cfg.h"
 #include "ir/printer.h"
 #include "ir/reader.h"
+#include "ir/scan.h"
 #include "ir/verifier.h"
 #include "ir/writer.h"
 #include "opt/linking.h"
@@ -66,6 +67,12 @@ static spvopt_module write_module(IrModule *module)
     return (spvopt_module){words.items, words.count};
 }
 
+static spvopt_module copy_module(IrArena *arena, const void *bytes, size_t size)
+{
+    return (spvopt_module){memcpy(ir_allocate_raw(arena, size), bytes, size),
+                           size / sizeof(uint32_t)};
+}
+
 static const char *invalidity_of(Run *run, spvopt_module module, unsigned ignored_switches)
 {
     return find_invalidity(&run->optimizer->validator, &run->optimizer->arena, module,
@@ -92,19 +99,20 @@ static void validate(Run *run, spvopt_module result, const char *step)
 
 static void verify(Run *run)
 {
-    if (!run->is_verified && run->options->is_prepared)
+    if (run->is_verified)
+        return;
+    if (run->options->is_prepared)
         ir_trust(run->module, SPECIALIZING_FOLDS);
-    else if (!run->is_verified)
+    else
         ir_verify(run->module);
     run->is_verified = true;
 }
 
-static bool has_handles(const IrModule *module)
+/* In one block, a handle has nowhere else to be. */
+static bool may_misplace_handles(const IrModule *module, const IrFunction *function)
 {
-    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        if (inst->flags & IR_HOLDS_HANDLE)
-            return true;
-    return ir_has_capability(module, SpvCapabilityShaderNonUniform);
+    return (module->has_handles && (function->blocks.count > 1 || function->cfg == IR_CFG_STALE)) ||
+           ir_has_capability(module, SpvCapabilityShaderNonUniform);
 }
 
 static void perform(IrModule *module, const Options *options, const Step *step)
@@ -116,11 +124,11 @@ static void perform(IrModule *module, const Options *options, const Step *step)
         flag->step_with(module, options, &step->argument);
     else if (flag->module_pass)
         flag->module_pass(module);
-    bool places_handles = flag->traits & MOVES_HANDLES && has_handles(module);
     ir_foreach (module->functions, function) {
         if (function->entry && flag->function_pass)
             flag->function_pass(module, function);
-        if (function->entry && places_handles)
+        if (function->entry && flag->traits & MOVES_HANDLES &&
+            may_misplace_handles(module, function))
             place_handles(module, function);
         /* Passes leave the analysis stale; the next one may not ask for it. */
         if (function->cfg == IR_CFG_STALE)
@@ -131,12 +139,15 @@ static void perform(IrModule *module, const Options *options, const Step *step)
 static void run_step(Run *run, const Step *step)
 {
     const Flag *flag = step->flag;
+    if (flag->may_apply && !flag->may_apply(run->module))
+        return;
     print_module(run, "before", flag->info.name);
     if (!(flag->traits & IGNORES_BODIES))
         verify(run);
     perform(run->module, run->options, step);
     run->step_count++;
-    run->is_changed = true;
+    run->module->edits += !(flag->traits & COUNTS_EDITS);
+    run->is_changed |= run->module->edits != 0;
     run->is_legalized |= (flag->traits & LEGALIZES) != 0;
     lap(run, flag->info.name);
     if (run->options->switches & VALIDATE_AFTER_ALL) {
@@ -244,10 +255,36 @@ static spvopt_module prefer_smaller_input(Run *run, spvopt_module result)
     return unchanged;
 }
 
+/* Whether the opcodes alone show that no step applies, and nothing else needs the module read. */
+static bool is_idle(const Run *run)
+{
+    const Options *options = run->options;
+    IrOpcodeSet needed = {0};
+    ir_foreach (options->steps, step) {
+        if (!step.flag->needs[0])
+            return false;
+        for (unsigned i = 0; i < IR_LENGTH(step.flag->needs) && step.flag->needs[i]; i++)
+            ir_add_opcode(&needed, step.flag->needs[i]);
+    }
+    for (size_t index = 0; implied_step(index); index++)
+        if (implied_step(index)->is_wanted(options))
+            return false;
+    return options->steps.count && !options->report && !options->push_constant_buffers.count &&
+           options->max_push_constant_size == UINT64_MAX &&
+           !(options->switches & (PRINT_ALL | TIME_REPORT)) &&
+           ir_lacks_opcodes(run->bytes, run->size, options->max_id_bound, &needed);
+}
+
 spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,
                            size_t size, IrModule **module)
 {
     Run run = {.optimizer = optimizer, .options = options, .bytes = bytes, .size = size};
+    if (is_idle(&run)) {
+        spvopt_module input = copy_module(&optimizer->arena, bytes, size);
+        /* What is invalid goes the long way, which repairs it or has the better message. */
+        if (options->switches & SKIP_VALIDATION || !invalidity_of(&run, input, 0))
+            return input;
+    }
     lap(&run, NULL);
     *module = run.module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
     run.module->is_for_transpiler = options->language != LANGUAGE_NONE;
@@ -262,7 +299,11 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
     run_implied_steps(&run, true);
     finish_push_constants(&run, buffers);
     print_module(&run, "after", "the last pass");
-    spvopt_module result = prefer_smaller_input(&run, write_module(run.module));
+    /* Without any pass, the caller is after what reading and writing do. */
+    bool is_as_read = !run.module->edits && options->steps.count &&
+                      run.module->input_id_bound <= options->max_id_bound;
+    spvopt_module result = is_as_read ? copy_module(&optimizer->arena, run.module->input, size)
+                                      : prefer_smaller_input(&run, write_module(run.module));
     *module = run.module;
     lap(&run, "writing");
     if (!(options->switches & SKIP_VALIDATION)) {

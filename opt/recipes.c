@@ -119,7 +119,6 @@ void run_recipe(IrModule *module, const Options *options, unsigned recipe)
     if (shrinks_calls)
         shrink_functions(module, settings);
     pass_flatten_descriptor_arrays(module);
-    pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_legalize_declarations(module);
     if (recipe == RECIPE_FIX_DXC || recipe == RECIPE_SIZE)

@@ -38,7 +38,6 @@ void specialize_module(IrModule *module, const Options *options, const Argument 
         ir_foreach (module->functions, function)
             if (function->entry)
                 remove_what_is_dead(module, function);
-    pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_check_sizes(module);
     pass_settle_local_sizes(module);

@@ -12,6 +12,11 @@ static void leave_untidied(IrModule *module, IrFunction *function, const void *c
 {
 }
 
+bool has_several_functions(const IrModule *module)
+{
+    return module->functions.count > 1;
+}
+
 void inline_calls(IrModule *module, const Options *options, unsigned goal)
 {
     pass_inline(module, goal, leave_untidied, NULL);
@@ -45,8 +50,8 @@ void split_aggregates(IrModule *module, const Options *options, const Argument *
 void localize_globals(IrModule *module, const Options *options, unsigned features)
 {
     pass_localize_globals(module);
-    pass_trim_interfaces(module, (PassPreserve){.interface = true});
-    pass_sweep(module, PASS_SWEEP_VARIABLES | PASS_SWEEP_ONLY_PRIVATE, (PassPreserve){0});
+    pass_sweep(module, PASS_SWEEP_INTERFACES | PASS_SWEEP_VARIABLES | PASS_SWEEP_ONLY_PRIVATE,
+               (PassPreserve){.interface = true});
 }
 
 void narrow_loads(IrModule *module, const Options *options, const Argument *argument)
@@ -92,7 +97,6 @@ void eliminate_dead_code(IrModule *module, const Options *options, unsigned feat
 {
     ir_foreach (module->functions, function)
         pass_prune(module, function);
-    pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
 }
 
@@ -117,7 +121,7 @@ void compact_ids(IrModule *module, const Options *options, unsigned features)
     module->keeps_ids = false;
 }
 
-/* By the reader. */
+/* By the reader, which counts it as an edit. */
 void already_done(IrModule *module, const Options *options, unsigned features)
 {
 }

@@ -20,7 +20,6 @@ void prepare_for_transpiler(IrModule *module, const Options *options, unsigned f
     pass_separate_block_types(module);
     if (options->language == LANGUAGE_MSL)
         pass_split_payload_copies(module);
-    pass_trim_interfaces(module, options_preserve(options));
     pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
     pass_trim_capabilities(module);
 }

@@ -386,6 +386,7 @@ static void trim(IrModule *module, bool (*is_removable)(uint32_t capability))
         if (ir_grammar_text[capability->extensions])
             ir_push(module->scratch, orphans, capability->extensions);
         ir_remove(inst);
+        module->edits++;
     }
     ir_foreach (orphans, list)
         remove_extensions(&trimmer, &ir_grammar_text[list]);

@@ -2,7 +2,6 @@
  *
  * Before SPIR-V 1.4 those are its inputs and outputs; from 1.4 on, every global that it uses. */
 #include "ir/built_ins.h"
-#include "ir/calls.h"
 #include "ir/notes.h"
 #include "passes/passes.h"
 
@@ -44,12 +43,13 @@ static bool stays_unused(const IrInst *variable, uint32_t model, PassPreserve pr
     }
 }
 
-static void trim_entry_point(IrModule *module, IrInst *entry, PassPreserve preserve)
+static void trim_entry_point(IrUses uses, IrInst *entry, PassPreserve preserve)
 {
-    IrGlobalUses uses = ir_globals_used(module, ir_entry_function(entry));
+    IrModule *module = uses.module;
+    IrInstVector variables = ir_variables_used(uses, ir_entry_function(entry), NULL);
     uint32_t used = ir_new_stamp(module), listed = ir_new_stamp(module);
-    ir_foreach (uses, use)
-        use.variable->stamp = used;
+    ir_foreach (variables, variable)
+        variable->stamp = used;
     IrInstVector list = {0};
     for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++) {
         IrInst *variable = ir_arg(entry, i);
@@ -61,18 +61,22 @@ static void trim_entry_point(IrModule *module, IrInst *entry, PassPreserve prese
         variable->stamp = listed;
         ir_push(module->scratch, list, variable);
     }
-    ir_foreach (uses, use)
-        if (use.variable->stamp != listed && may_be_listed(module, use.variable))
-            ir_push(module->scratch, list, use.variable);
+    ir_foreach (variables, variable)
+        if (variable->stamp != listed && may_be_listed(module, variable))
+            ir_push(module->scratch, list, variable);
     ir_set_interface(module, entry, list);
+}
+
+void pass_trim_interfaces_by(IrUses uses, PassPreserve preserve)
+{
+    ir_foreach_inst (&uses.module->sections[IR_ENTRY_POINTS], entry)
+        if (entry->op == SpvOpEntryPoint)
+            trim_entry_point(uses, entry, preserve);
 }
 
 void pass_trim_interfaces(IrModule *module, PassPreserve preserve)
 {
-    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
-        IrArenaMark mark = ir_arena_mark(module->scratch);
-        if (entry->op == SpvOpEntryPoint)
-            trim_entry_point(module, entry, preserve);
-        ir_arena_release(module->scratch, mark);
-    }
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    pass_trim_interfaces_by(ir_start_uses(module), preserve);
+    ir_arena_release(module->scratch, mark);
 }

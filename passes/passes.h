@@ -5,6 +5,7 @@
 #define PASSES_PASSES_H
 
 #include "ir/builder.h"
+#include "ir/uses.h"
 
 /* What the application may rely on, used or not. */
 typedef struct {
@@ -21,6 +22,7 @@ enum {
     PASS_SIMPLIFY_ALL = (1 << 8) - 1,
     PASS_MERGE_IN_BLOCK = 1 << 8, /* Limits the last two to what lies in one block. */
     PASS_FORWARD_ONLY_LOCALS = 1 << 9,
+    PASS_FOLD_CONDITIONS = 1 << 10, /* Computes the constants that decide a branch. */
 };
 
 /* Returns whether a second run may find more. */
@@ -93,12 +95,15 @@ enum {
     PASS_SWEEP_TYPES = 1 << 2,
     PASS_SWEEP_CONSTANTS = 1 << 3,
     PASS_SWEEP_DECLARATIONS = PASS_SWEEP_TYPES | PASS_SWEEP_CONSTANTS,
-    PASS_SWEEP_ALL = (1 << 4) - 1,
-    PASS_SWEEP_ONLY_PRIVATE = 1 << 4, /* Limits the variables. */
+    PASS_SWEEP_INTERFACES = 1 << 4, /* Trims them first. */
+    PASS_SWEEP_ALL = (1 << 5) - 1,
+    PASS_SWEEP_ONLY_PRIVATE = 1 << 5, /* Limits the variables. */
 };
 void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve);
 
 void pass_trim_interfaces(IrModule *module, PassPreserve preserve);
+/* The lists of uses stay in the scratch arena, for the caller. */
+void pass_trim_interfaces_by(IrUses uses, PassPreserve preserve);
 void pass_trim_capabilities(IrModule *module);
 /* Only those that DXC declares whether or not they are used. */
 void pass_trim_speculative_capabilities(IrModule *module);

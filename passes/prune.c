@@ -340,11 +340,14 @@ static void sweep_suspects(Pruner *pruner)
 {
     for (uint32_t i = pruner->suspects.count; i--;) {
         IrInst *inst = pruner->suspects.items[i];
-        if (!is_live(pruner, inst))
+        if (!is_live(pruner, inst)) {
             ir_remove(inst);
-        else if (assembles_members(inst))
+            pruner->module->edits++;
+        } else if (assembles_members(inst)) {
             drop_unneeded_members(pruner, inst);
+        }
     }
+    pruner->module->edits += pruner->changed_values;
 }
 
 static void skip_dead_constructs(const Pruner *pruner, const IrFunction *function)
@@ -355,6 +358,7 @@ static void skip_dead_constructs(const Pruner *pruner, const IrFunction *functio
             continue;
         if (block->continue_target)
             ir_forget_block(pruner->module, block, block->last);
+        pruner->module->edits++;
         ir_dissolve(block);
         ir_set_branch(pruner->module, block, merge);
         while (i + 1 < merge->order)

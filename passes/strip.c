@@ -26,6 +26,7 @@ static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list
         if ((ir_names_a_set(inst) && stripper->drops_set(ir_arg(inst, 0))) ||
             (inst->op == SpvOpExtInstImport && stripper->drops_set(inst))) {
             ir_remove(inst);
+            module->edits++;
             continue;
         }
         if (inst->notes)

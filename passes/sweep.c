@@ -9,6 +9,7 @@
 
 typedef struct {
     IrModule *module;
+    IrUses uses;
     IrInstVector pending;
     uint32_t live, location;
 } Sweeper;
@@ -18,15 +19,7 @@ static inline void mark(Sweeper *sweeper, IrInst *inst)
     if (inst->stamp == sweeper->live)
         return;
     inst->stamp = sweeper->live;
-    if (inst != &ir_no_type)
-        ir_push(sweeper->module->scratch, sweeper->pending, inst);
-}
-
-static bool is_described_only(const IrInst *user, const IrInst *operand)
-{
-    bool is_specialized = ir_effects(operand) & IR_DECLARES_CONSTANT && !ir_is_constant(operand);
-    return user->op == IR_DEBUG && (operand->op == SpvOpFunction || is_specialized ||
-                                    (ir_is_variable(operand) && ir_is_global(operand)));
+    ir_push(sweeper->module->scratch, sweeper->pending, inst);
 }
 
 static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
@@ -36,7 +29,7 @@ static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
     ir_foreach_id (inst, i) {
         IrInst *operand = ir_arg(inst, i);
         if (operand->stamp != sweeper->live && ir_is_global(operand) &&
-            !is_described_only(inst, operand))
+            (inst->op != IR_DEBUG || !ir_is_described_only(inst, operand)))
             mark(sweeper, operand);
     }
     if (inst->flags & IR_DECORATED)
@@ -117,11 +110,14 @@ static void propagate(Sweeper *sweeper)
         mark_location(sweeper, inst);
         if (inst->op != SpvOpFunction)
             continue;
-        IrFunction *function = (IrFunction *)inst;
-        mark_list(sweeper, &function->parameters);
-        mark_list(sweeper, &function->variables);
-        ir_foreach_block (function, block)
-            mark_list(sweeper, block);
+        ((IrFunction *)inst)->search = sweeper->live;
+        /* Listing takes their stamps from live declarations, which get them back here. */
+        IrInstVector used = ir_uses_of(sweeper->uses, (IrFunction *)inst);
+        ir_foreach (used, global)
+            if (global->op != SpvOpFunction || ((IrFunction *)global)->search != sweeper->live)
+                mark(sweeper, global);
+            else
+                global->stamp = sweeper->live;
     }
 }
 
@@ -168,10 +164,11 @@ static void forget_what_is_gone(Sweeper *sweeper, IrBlock *list, IrInst **none)
 {
     ir_foreach_inst (list, inst) {
         for (unsigned i = 0; inst->op == IR_DEBUG && inst->block && i < inst->count; i++) {
-            if (!ir_is_ref(inst, i) || !is_described_only(inst, ir_arg(inst, i)) ||
+            if (!ir_is_ref(inst, i) || !ir_is_described_only(inst, ir_arg(inst, i)) ||
                 ir_arg(inst, i)->stamp == sweeper->live)
                 continue;
             const IrInst *gone = ir_arg(inst, i);
+            sweeper->module->edits++;
             bool is_length = gone->type->op == SpvOpTypeInt && gone->op != SpvOpFunction;
             if (list->function)
                 ir_forget(sweeper->module, inst);
@@ -187,18 +184,24 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
 {
     ir_update_stale_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Sweeper sweeper = {.module = module, .live = ir_new_stamp(module)};
+    Sweeper sweeper = {
+        .module = module, .uses = ir_start_uses(module), .live = ir_new_stamp(module)};
+    if (features & PASS_SWEEP_INTERFACES)
+        pass_trim_interfaces_by(sweeper.uses, preserve);
     mark_reachable(&sweeper, features, preserve);
     const IrSection swept[] = {IR_SOURCES, IR_GLOBALS, IR_DEBUG_INFO};
     for (unsigned i = 0; i < IR_LENGTH(swept); i++)
         ir_foreach_inst (&module->sections[swept[i]], inst)
             if ((inst->op == SpvOpTypeForwardPointer ? ir_arg(inst, 0) : inst)->stamp !=
-                sweeper.live)
+                sweeper.live) {
                 ir_remove(inst);
+                module->edits++;
+            }
     uint32_t kept = 0;
     ir_foreach (module->functions, function)
         if (function->inst.stamp == sweeper.live)
             module->functions.items[kept++] = function;
+    module->edits += module->functions.count - kept;
     module->functions.count = kept;
     if (ir_has_debug_info(module)) {
         IrInst *none = NULL;

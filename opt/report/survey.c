@@ -1,9 +1,9 @@
 #include "opt/report/survey.h"
 
 #include "ir/built_ins.h"
-#include "ir/calls.h"
 #include "ir/images.h"
 #include "ir/notes.h"
+#include "ir/uses.h"
 #include "passes/entry_points/entry_points.h"
 #include "passes/inline/inline.h"
 #include "passes/legalize/legalize.h"
@@ -83,7 +83,8 @@ static void visit(Search *search, const IrInst *inst)
 
 static bool has_faulty_list(IrModule *module, const IrInst *entry)
 {
-    IrGlobalUses uses = ir_globals_used(module, ir_entry_function(entry));
+    IrInstVector variables =
+        ir_variables_used(ir_start_uses(module), ir_entry_function(entry), NULL);
     uint32_t listed = ir_new_stamp(module);
     bool lists_all = module->version >= IR_VERSION_1_4, is_faulty = false;
     unsigned block_count = 0;
@@ -97,9 +98,9 @@ static bool has_faulty_list(IrModule *module, const IrInst *entry)
         block_count += kind == SURVEY_PUSH_CONSTANTS;
         variable->stamp = listed;
     }
-    ir_foreach (uses, use) {
-        SurveyKind kind = kind_of(use.variable);
-        is_faulty |= use.variable->stamp != listed &&
+    ir_foreach (variables, variable) {
+        SurveyKind kind = kind_of(variable);
+        is_faulty |= variable->stamp != listed &&
                      (lists_all || kind == SURVEY_INPUTS || kind == SURVEY_OUTPUTS);
     }
     return is_faulty || block_count > 1;

@@ -1,7 +1,6 @@
 /* Renumbers sets and bindings. */
 #include <stdlib.h>
 
-#include "ir/calls.h"
 #include "passes/descriptors/variables.h"
 
 void pass_switch_descriptor_set(IrModule *module, uint32_t from, uint32_t to)
@@ -38,13 +37,14 @@ static int compare_uses(const void *left, const void *right)
     return (a->variable->id > b->variable->id) - (a->variable->id < b->variable->id);
 }
 
-static void add_uses(IrModule *module, const IrInst *entry, Uses *uses)
+static void add_uses(IrUses code, const IrInst *entry, Uses *uses)
 {
+    IrModule *module = code.module;
     Frontier *frontier = ir_new(module->scratch, Frontier, 1);
-    IrGlobalUses globals = ir_globals_used(module, ir_entry_function(entry));
-    ir_foreach (globals, global) {
-        const IrInst *type = ir_without_arrays(ir_pointee(global.variable->type));
-        Use use = {global.variable, {0}, type->op == SpvOpTypeSampler, frontier};
+    IrInstVector variables = ir_variables_used(code, ir_entry_function(entry), NULL);
+    ir_foreach (variables, variable) {
+        const IrInst *type = ir_without_arrays(ir_pointee(variable->type));
+        Use use = {variable, {0}, type->op == SpvOpTypeSampler, frontier};
         if (find_binding(use.variable, &use.place))
             ir_push(module->scratch, *uses, use);
     }
@@ -66,15 +66,32 @@ static void place_variable(IrModule *module, const Use *uses, uint32_t count)
         redecorate(module, uses->variable, SpvDecorationBinding, binding);
 }
 
+static bool may_share_bindings(const IrModule *module)
+{
+    uint64_t seen = 0;
+    PassBinding place;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
+        uint64_t bit =
+            find_binding(inst, &place) ? (uint64_t)1 << (place.set * 13 + place.binding) % 64 : 0;
+        if (seen & bit)
+            return true;
+        seen |= bit;
+    }
+    return false;
+}
+
 /* Resources conflict if one entry point uses both. They keep their order, a sampler after what
  * shares its binding, and each moves up no further than it must. */
 void pass_resolve_binding_conflicts(IrModule *module)
 {
+    if (!may_share_bindings(module))
+        return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Uses uses = {0};
+    IrUses code = ir_start_uses(module);
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
         if (entry->op == SpvOpEntryPoint)
-            add_uses(module, entry, &uses);
+            add_uses(code, entry, &uses);
     if (uses.count)
         qsort(uses.items, uses.count, sizeof *uses.items, compare_uses);
     for (uint32_t first = 0, end = 0; first < uses.count; first = end) {

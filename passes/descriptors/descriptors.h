@@ -15,6 +15,7 @@ void pass_split_descriptors(IrModule *module, unsigned features);
 void pass_flatten_descriptor_arrays(IrModule *module);
 void pass_branch_on_descriptor_indices(IrModule *module, IrFunction *function);
 
+bool has_combined_samplers(const IrModule *module);
 void pass_split_combined_samplers(IrModule *module);
 void pass_combine_samplers(IrModule *module, PassBinding place);
 

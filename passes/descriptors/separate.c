@@ -165,6 +165,19 @@ static void replace_uses(Separator *separator)
         place_handles(module, function);
 }
 
+/* The type alone is no sign: OpSampledImage makes such values from separate resources. */
+bool has_combined_samplers(const IrModule *module)
+{
+    ir_foreach_inst (&module->sections[IR_GLOBALS], type) {
+        for (unsigned i = 1;
+             (type->op == SpvOpTypePointer || type->op == SpvOpTypeFunction) && i < type->count;
+             i++)
+            if (ir_without_arrays(ir_arg(type, i))->op == SpvOpTypeSampledImage)
+                return true;
+    }
+    return false;
+}
+
 void pass_split_combined_samplers(IrModule *module)
 {
     ir_update_all_cfgs(module);

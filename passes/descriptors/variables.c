@@ -13,20 +13,19 @@ bool find_binding(const IrInst *variable, PassBinding *place)
     return set && binding;
 }
 
-static bool is_never_dropped(const IrNote *note)
-{
-    (void)note;
-    return false;
-}
-
 /* Copies of an instruction share their notes. */
 static void own_notes(IrModule *module, IrInst *target)
 {
-    ir_drop_notes(module, target, is_never_dropped);
+    IrNote **end = &target->notes;
+    ir_foreach_annotation (target, note) {
+        *end = ir_copy_note(module, note);
+        end = &(*end)->next;
+    }
 }
 
 void redecorate(IrModule *module, IrInst *target, uint32_t decoration, uint32_t value)
 {
+    module->edits++;
     own_notes(module, target);
     ir_foreach_annotation (target, note)
         if (note->op == SpvOpDecorate && ir_note_decoration(note) == decoration)

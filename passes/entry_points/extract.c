@@ -201,7 +201,6 @@ void pass_trim_extract(IrModule *module, PassPreserve preserve)
 {
     /* An unused input is part of the entry point's own signature. */
     preserve.inputs = true;
-    pass_trim_interfaces(module, preserve);
     pass_sweep(module, PASS_SWEEP_ALL, preserve);
     pass_drop_non_semantic_extensions(module);
 }

@@ -27,10 +27,19 @@ static bool must_be_volatile(const IrModule *module, const IrInst *variable, con
            (built_in == SpvBuiltInHelperInvocation && module->version >= IR_VERSION_1_6);
 }
 
+bool lists_volatile_built_ins(const IrModule *module)
+{
+    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
+        for (unsigned i = IR_ENTRY_INTERFACE; entry->op == SpvOpEntryPoint && i < entry->count; i++)
+            if (must_be_volatile(module, ir_arg(entry, i), entry))
+                return true;
+    return false;
+}
+
 void pass_mark_volatile_built_ins(IrModule *module)
 {
     /* Vulkan's memory model has no such decoration. */
-    bool decorates = !ir_has_capability(module, SpvCapabilityVulkanMemoryModel), has_any = false;
+    bool decorates = !ir_has_capability(module, SpvCapabilityVulkanMemoryModel);
     uint32_t changing = ir_new_stamp(module);
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
         for (unsigned i = IR_ENTRY_INTERFACE; entry->op == SpvOpEntryPoint && i < entry->count;
@@ -39,12 +48,11 @@ void pass_mark_volatile_built_ins(IrModule *module)
             if (!must_be_volatile(module, variable, entry))
                 continue;
             variable->stamp = changing;
-            has_any = true;
             if (decorates && !ir_decoration(variable, SpvDecorationVolatile))
                 ir_decorate(module, variable, IR_ARGS({.word = SpvDecorationVolatile}));
         }
     }
-    if (has_any && !decorates)
+    if (!decorates)
         make_loads_volatile(module, changing);
 }
 
@@ -66,6 +74,7 @@ void pass_declare_forward_references(IrModule *module)
 
 void pass_legalize_declarations(IrModule *module)
 {
-    pass_mark_volatile_built_ins(module);
+    if (lists_volatile_built_ins(module))
+        pass_mark_volatile_built_ins(module);
     pass_declare_forward_references(module);
 }

@@ -83,6 +83,7 @@ IrInst *specialize(const IrBuilder *builder, IrInst *value, const IrInst *tag, I
 void fix_interpolant(IrModule *module, IrInst *inst);
 
 /* The two halves of pass_legalize_declarations. */
+bool lists_volatile_built_ins(const IrModule *module);
 void pass_mark_volatile_built_ins(IrModule *module);
 void pass_declare_forward_references(IrModule *module);
 

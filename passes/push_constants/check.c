@@ -138,33 +138,55 @@ static bool has_banks(const IrModule *module)
     return false;
 }
 
-static void check_entry_point(IrModule *module, const IrInst *entry, uint64_t max_size)
+/* For messages. */
+static const char *path_to_use(IrModule *module, IrFunctionVector functions, const IrInst *variable)
 {
-    IrFunction *function = ir_entry_function(entry);
-    IrGlobalUses uses = ir_globals_used(module, function);
-    IrGlobalUse first = {0};
-    ir_foreach (uses, use) {
-        if (ir_storage(use.variable) != SpvStorageClassPushConstant)
+    ir_foreach (functions, function)
+        ir_foreach_in_function (function, inst)
+            ir_foreach_id (inst, i)
+                if (ir_arg(inst, i) == variable && inst->op != IR_DEBUG)
+                    return ir_display_call_path(module, functions.items[0], inst);
+    return "an initializer";
+}
+
+static void refuse_writes(IrModule *module, const IrFunction *function)
+{
+    ir_foreach_in_function (function, inst) {
+        bool is_atomic = inst->op >= SpvOpAtomicStore && inst->op <= SpvOpAtomicXor;
+        if (inst->op != SpvOpStore && inst->op != SpvOpCopyMemory && !is_atomic)
             continue;
-        const char *name = ir_display_text(module, entry->args[IR_ENTRY_NAME].text);
-        if (first.variable && !has_banks(module))
+        const IrInst *root = ir_root(ir_pointer(inst));
+        if (ir_is_variable(root) && ir_storage(root) == SpvStorageClassPushConstant)
+            ir_fail(module, "push-constant block %s is read-only, but %s writes to it",
+                    ir_display_name(module, root), ir_display_location(module, inst));
+    }
+}
+
+static void check_entry_point(IrUses uses, const IrInst *entry, uint64_t max_size)
+{
+    IrModule *module = uses.module;
+    IrFunctionVector functions;
+    IrInstVector variables = ir_variables_used(uses, ir_entry_function(entry), &functions);
+    const IrInst *first = NULL;
+    ir_foreach (variables, variable) {
+        if (ir_storage(variable) != SpvStorageClassPushConstant)
+            continue;
+        const char *name = entry->args[IR_ENTRY_NAME].text;
+        if (first && !has_banks(module))
             ir_fail(module,
                     "entry point \"%s\" uses two push-constant blocks, but may use only one:\n"
                     "  %s, through %s\n  %s, through %s",
-                    name, ir_display_name(module, first.variable),
-                    ir_display_call_path(module, function, first.user),
-                    ir_display_name(module, use.variable),
-                    ir_display_call_path(module, function, use.user));
-        first = use;
-        if (use.writer)
-            ir_fail(module, "push-constant block %s is read-only, but %s writes to it",
-                    ir_display_name(module, use.variable), ir_display_location(module, use.writer));
-        uint64_t size = pass_push_constant_size(module, use.variable);
+                    ir_display_text(module, name), ir_display_name(module, first),
+                    path_to_use(module, functions, first), ir_display_name(module, variable),
+                    path_to_use(module, functions, variable));
+        first = variable;
+        uint64_t size = pass_push_constant_size(module, variable);
         if (size > max_size)
             ir_fail(module,
                     "entry point \"%s\" uses push-constant block %s of %" PRIu64
                     " bytes, but the limit is %" PRIu64,
-                    name, ir_display_name(module, use.variable), size, max_size);
+                    ir_display_text(module, name), ir_display_name(module, variable), size,
+                    max_size);
     }
 }
 
@@ -175,10 +197,13 @@ void pass_check_push_constants(IrModule *module, uint64_t max_size)
         has_blocks |= ir_is_variable(inst) && ir_storage(inst) == SpvStorageClassPushConstant;
     if (!has_blocks || !module->is_shader)
         return;
-    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
-        IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrUses uses = ir_start_uses(module);
+    ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
         if (entry->op == SpvOpEntryPoint)
-            check_entry_point(module, entry, max_size);
-        ir_arena_release(module->scratch, mark);
-    }
+            check_entry_point(uses, entry, max_size);
+    ir_foreach (module->functions, function)
+        if (function->uses_stamp == uses.stamp)
+            refuse_writes(module, function);
+    ir_arena_release(module->scratch, mark);
 }

@@ -6,8 +6,10 @@
 
 void pass_remove_dont_inline(IrModule *module)
 {
-    ir_foreach (module->functions, function)
+    ir_foreach (module->functions, function) {
+        module->edits += ir_word(&function->inst, 0) & SpvFunctionControlDontInlineMask;
         function->inst.args[0].word &= ~(uint64_t)SpvFunctionControlDontInlineMask;
+    }
 }
 
 static IrFunction *new_wrapper(IrModule *module, unsigned terminator)

@@ -20,16 +20,29 @@ static void note_uses(IrInst *user, uint32_t stamp)
     }
 }
 
-void pass_shorten_input_arrays(IrModule *module)
+static bool is_input_array(const IrInst *inst)
+{
+    return inst->op == SpvOpVariable && ir_storage(inst) == SpvStorageClassInput &&
+           ir_pointee(inst->type)->op == SpvOpTypeArray && ir_built_in(inst) == SpvBuiltInMax;
+}
+
+bool may_shorten_input_arrays(const IrModule *module)
 {
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
         if (entry->op != SpvOpEntryPoint ||
             ir_word(entry, IR_ENTRY_MODEL) != SpvExecutionModelVertex)
-            return;
+            return false;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (is_input_array(inst))
+            return true;
+    return false;
+}
+
+void pass_shorten_input_arrays(IrModule *module)
+{
     uint32_t stamp = ir_new_stamp(module);
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
-        if (inst->op == SpvOpVariable && ir_storage(inst) == SpvStorageClassInput &&
-            ir_pointee(inst->type)->op == SpvOpTypeArray && ir_built_in(inst) == SpvBuiltInMax) {
+        if (is_input_array(inst)) {
             inst->stamp = stamp;
             inst->number = 1;
         }

@@ -90,14 +90,27 @@ static bool names_no_member(const IrInst *inst)
            inst->op == IR_DEBUG || ir_effects(inst) & IR_DECLARES_TYPE;
 }
 
+/* What it takes or gives is known to hold no struct. */
+static bool is_about_numbers(const IrInst *inst)
+{
+    IrInst *type = inst->type;
+    if (inst->op == SpvOpCompositeExtract)
+        type = ir_arg(inst, 0)->type;
+    else if (inst->op == SpvOpStore &&
+             ir_pointee(ir_pointer(inst)->type) == ir_store_value(inst)->type)
+        type = ir_store_value(inst)->type;
+    else if (!(ir_effects(inst) & IR_MOVES_VALUES) && inst->op != SpvOpLoad)
+        return false;
+    return type->op >= SpvOpTypeBool && type->op <= SpvOpTypeMatrix;
+}
+
 static void find_members(Finder *finder, IrInst *inst)
 {
     if (inst->op == SpvOpTypePointer && is_seen_outside(inst))
         keep_whole(finder, inst);
     if (lists_members(inst) && inst->type->op == SpvOpTypeStruct)
         ((Members *)inst->type->data)->is_constructed = true;
-    if (names_no_member(inst) ||
-        (ir_effects(inst) & IR_LANEWISE && ir_is_scalar(ir_lane_type(inst->type))))
+    if (names_no_member(inst))
         return;
     unsigned at;
     IrInst *type = indexed_type(inst, &at);
@@ -185,7 +198,8 @@ static void renumber_members(IrModule *module, IrInstVector structs)
         renumber_uses(module, inst);
     ir_foreach (module->functions, function)
         ir_foreach_in_function (function, inst)
-            renumber_uses(module, inst);
+            if (ir_is_chain(inst) || ir_moves_members(inst))
+                renumber_uses(module, inst);
     ir_foreach (structs, type)
         shrink_type(module, type);
 }
@@ -206,14 +220,21 @@ void pass_remove_dead_members(IrModule *module)
     }
     ir_foreach_inst (globals, inst)
         find_members(&finder, inst);
-    ir_foreach (module->functions, function)
-        ir_foreach_in_function (function, inst)
-            find_members(&finder, inst);
+    /* Often all structs are inputs, outputs or buffers. */
+    bool has_candidates = false;
+    ir_foreach (structs, type)
+        has_candidates |= type->stamp != finder.whole;
+    if (has_candidates)
+        ir_foreach (module->functions, function)
+            ir_foreach_in_function (function, inst)
+                if (!is_about_numbers(inst))
+                    find_members(&finder, inst);
     uint32_t shrinking = 0;
     ir_foreach (structs, type) {
         number_members(type);
         shrinking += ((Members *)type->data)->live_count < type->count;
     }
+    module->edits += shrinking;
     if (shrinking)
         renumber_members(module, structs);
     ir_arena_release(module->scratch, mark);

@@ -22,6 +22,7 @@ void pass_remove_dont_inline(IrModule *module);
 void pass_relaxed_to_half(IrModule *module);
 void pass_clamp_indices(IrModule *module);
 void pass_remove_dead_members(IrModule *module);
+bool may_shorten_input_arrays(const IrModule *module);
 void pass_shorten_input_arrays(IrModule *module);
 void pass_upgrade_memory_model(IrModule *module);
 void pass_set_maximal_reconvergence(IrModule *module, bool is_wanted);

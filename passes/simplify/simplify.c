@@ -6,6 +6,8 @@
 #include "passes/passes.h"
 #include "passes/simplify/loads.h"
 
+enum { MAX_CONDITION_DEPTH = 32 };
+
 typedef struct {
     IrBuilder builder;
     IrValueTable values;
@@ -122,6 +124,19 @@ static IrBlock *only_target(const IrInst *terminator)
     return ir_target(terminator, 1);
 }
 
+/* Returns whether the value is a constant now. It gives up at the first operand that is none. */
+static bool compute(IrModule *module, IrInst *value, unsigned depth)
+{
+    if (ir_is_global(value))
+        return ir_is_constant(value);
+    if (!depth || !(ir_effects(value) & (IR_LANEWISE | IR_SPECULATABLE)))
+        return false;
+    ir_foreach_id (value, i)
+        if (!compute(module, ir_arg(value, i), depth - 1))
+            return false;
+    return ir_is_constant(ir_simplify(&(IrBuilder){module, .folds = IR_FOLD_CONSTANTS}, value));
+}
+
 static void simplify_terminator(Simplifier *simplifier, IrInst *last)
 {
     if (last->op == SpvOpBranchConditional && simplifier->features & IR_FOLD_ALGEBRA) {
@@ -130,6 +145,8 @@ static void simplify_terminator(Simplifier *simplifier, IrInst *last)
     }
     if ((last->op == SpvOpBranchConditional || last->op == SpvOpSwitch) &&
         simplifier->features & PASS_FOLD_BRANCHES) {
+        if (simplifier->features & PASS_FOLD_CONDITIONS)
+            compute(simplifier->builder.module, ir_condition(last), MAX_CONDITION_DEPTH);
         IrBlock *target = only_target(last);
         if (target && ir_fold_branch(simplifier->builder.module, last->block, target)) {
             last->stamp = simplifier->folded;
@@ -151,6 +168,13 @@ static void check_debug_declaration(IrInst *inst)
 static void simplify_block(Simplifier *simplifier, IrBlock *block)
 {
     bool tracks_memory = simplifier->features & PASS_FORWARD_LOADS;
+    bool changes_values = simplifier->builder.folds || simplifier->builder.values;
+    if (!changes_values && !tracks_memory) {
+        ir_foreach_phi (block, phi)
+            simplify_phi(simplifier, phi);
+        simplify_terminator(simplifier, block->last);
+        return;
+    }
     if (tracks_memory)
         loads_enter_block(&simplifier->loads, block, simplifier->features & PASS_MERGE_IN_BLOCK);
     ir_foreach_inst (block, inst) {
@@ -160,8 +184,8 @@ static void simplify_block(Simplifier *simplifier, IrBlock *block)
         } else if (effects & IR_REMOVABLE) {
             if (inst->op == SpvOpSelect && simplifier->features & IR_FOLD_ALGEBRA)
                 use_known_condition(simplifier, inst);
-            if (ir_simplify(&simplifier->builder, inst) == inst && inst->op == SpvOpLoad &&
-                tracks_memory)
+            if ((!changes_values || ir_simplify(&simplifier->builder, inst) == inst) &&
+                inst->op == SpvOpLoad && tracks_memory)
                 loads_visit(&simplifier->loads, inst);
         } else if (effects & IR_TERMINATOR) {
             simplify_terminator(simplifier, inst);

@@ -45,6 +45,7 @@ void freeze_spec_constant(IrModule *module, IrInst *constant)
 {
     constant->op -= SpvOpSpecConstantTrue - SpvOpConstantTrue;
     constant->is_fresh = true;
+    module->edits++;
     ir_drop_notes(module, constant, is_spec_id);
     const char *problem = ir_declaration_problem(constant);
     if (problem)
@@ -114,6 +115,7 @@ void pass_fold_spec_constants(IrModule *module)
             inst->op = SpvOpConstantComposite;
         inst->is_fresh |= was_specialized && ir_is_constant(inst);
         has_folded |= value != NULL;
+        module->edits += value || (was_specialized && ir_is_constant(inst));
     }
     if (has_folded)
         pass_merge_unique_types(module);

@@ -1,0 +1,22 @@
+#include "ir/scan.h"
+
+#include <string.h>
+
+#include "ir/spirv.h"
+
+bool ir_lacks_opcodes(const void *bytes, size_t size, uint32_t max_id_bound, const IrOpcodeSet *set)
+{
+    uint32_t header[IR_HEADER_WORDS], first = 0;
+    if (size < sizeof header || size % 4)
+        return false;
+    memcpy(header, bytes, sizeof header);
+    if (header[0] != SpvMagicNumber || !ir_is_known_version(header[1]) || header[3] > max_id_bound)
+        return false;
+    size_t at = sizeof header;
+    for (; at < size; at += (size_t)(first >> SpvWordCountShift) * 4) {
+        memcpy(&first, (const char *)bytes + at, sizeof first);
+        if (!(first >> SpvWordCountShift) || set->bits[first / 64 % 8] >> first % 64 & 1)
+            return false;
+    }
+    return at == size && (first & SpvOpCodeMask) == SpvOpFunctionEnd;
+}

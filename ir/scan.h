@@ -1,0 +1,23 @@
+/* A look at the opcodes of a binary module, for a tenth of the cost of reading it. */
+#ifndef IR_SCAN_H
+#define IR_SCAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Opcodes with the same low bits count as one. */
+typedef struct {
+    uint64_t bits[8];
+} IrOpcodeSet;
+
+static inline void ir_add_opcode(IrOpcodeSet *set, unsigned op)
+{
+    set->bits[op / 64 % 8] |= (uint64_t)1 << op % 64;
+}
+
+/* False also for what is not a whole module in the host's byte order, with ids up to that bound. */
+bool ir_lacks_opcodes(const void *bytes, size_t size, uint32_t max_id_bound,
+                      const IrOpcodeSet *set);
+
+#endif
