@@ -357,17 +357,17 @@ static IR_INLINE IrNote *decode_decoration(IrDecoder *decoder, const uint32_t *a
     IrNote *note = ir_new_note(decoder->arena, op, count);
     const IrEnumerant *decoration = ir_find_enumerant(IR_KIND_DECORATION, at[first]);
     if (decoration && first + 1 + decoration->literal_count == count)
-        ir_decode_operands(decoder, note->args, at, count, 0);
+        for (size_t i = 0; i < count; i++)
+            note->args[i].word = at[i];
     else
         decode_note_by_grammar(decoder, note, at, first);
     return note;
 }
 
-IrNote *ir_decode_note(IrDecoder *decoder, IrInst **target)
+static IR_INLINE void decode_note(IrDecoder *decoder, unsigned op)
 {
     const uint32_t *at = decoder->next;
-    unsigned op = *at & SpvOpCodeMask, length = *at >> SpvWordCountShift;
-    unsigned first = ir_annotates_member(op);
+    unsigned length = *at >> SpvWordCountShift, first = ir_annotates_member(op);
     ir_decode_advance(decoder, at, length);
     if (length < 3 + first)
         ir_decode_fail(decoder, "has too few operands");
@@ -376,15 +376,44 @@ IrNote *ir_decode_note(IrDecoder *decoder, IrInst **target)
     IrInst *inst = decoder->definitions[at[1]];
     if (!inst)
         inst = declare_blank(decoder, ir_decode_allocate(decoder, SpvOpNop, 0), at[1]);
-    *target = inst;
     bool is_name = op == SpvOpName || op == SpvOpMemberName;
     IrNote *note =
         is_name ? decode_name(decoder, at + 2, op) : decode_decoration(decoder, at + 2, op, first);
-    if (is_name || ir_flag_target(inst, note)) {
-        IrNote **end = ir_is_blank(inst) ? (IrNote **)inst->data : &inst->notes;
-        note->next = *end;
-        *end = note;
-        inst->data = (void *)&note->next;
+    if (!is_name) {
+        /* Types are classified and interned by the decorations that they have when defined. */
+        if (inst->block && ir_effects(inst) & IR_DECLARES_TYPE)
+            ir_decode_fail(decoder, "comes after the type that it decorates");
+        decoder->module->exact_floats |= ir_note_word(note, first) == SpvDecorationInvariant;
+        if (!ir_flag_target(inst, op, ir_note_word(note, first)))
+            return;
     }
-    return note;
+    IrNote **end = ir_is_blank(inst) ? (IrNote **)inst->data : &inst->notes;
+    note->next = *end;
+    *end = note;
+    inst->data = (void *)&note->next;
+}
+
+static bool is_rare_note(unsigned op)
+{
+    return op == SpvOpDecorateId || op == SpvOpDecorateString || op == SpvOpMemberDecorateString ||
+           (op == IR_OP_MEMBER_DECORATE_ID && ir_is_core_opcode(op));
+}
+
+bool ir_decode_notes(IrDecoder *decoder)
+{
+    const uint32_t *start = decoder->next;
+    while (decoder->next < decoder->end) {
+        unsigned op = ir_decode_peek(decoder);
+        if (op == SpvOpName)
+            decode_note(decoder, SpvOpName);
+        else if (op == SpvOpDecorate)
+            decode_note(decoder, SpvOpDecorate);
+        else if (op == SpvOpMemberDecorate)
+            decode_note(decoder, SpvOpMemberDecorate);
+        else if (op == SpvOpMemberName || is_rare_note(op))
+            decode_note(decoder, op);
+        else
+            break;
+    }
+    return decoder->next != start;
 }

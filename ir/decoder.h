@@ -32,8 +32,8 @@ static inline unsigned ir_decode_peek(const IrDecoder *decoder)
     return *decoder->next & SpvOpCodeMask;
 }
 
-/* For a name or a decoration. Returns it, and gives it to its target unless flags say it all. */
-IrNote *ir_decode_note(IrDecoder *decoder, IrInst **target);
+/* Gives the names and decorations that come next to their targets. Returns false if none do. */
+bool ir_decode_notes(IrDecoder *decoder);
 /* Fails if an id was never defined. */
 void ir_decode_end(IrDecoder *decoder);
 

@@ -9,17 +9,10 @@ const char *ir_opcode_name(unsigned op)
     return &ir_grammar_text[ir_opcode_info(op)->name];
 }
 
-const IrEnumerant *ir_find_enumerant(unsigned kind, uint32_t value)
+const IrEnumerant *ir_search_enumerants(unsigned kind, uint32_t value)
 {
     const IrEnumerant *entries = &ir_enumerants[ir_kinds[kind].first];
     unsigned low = 0, high = ir_kinds[kind].count;
-    /* The common values are dense, or nearly so. */
-    if (value < high) {
-        if (entries[value].value == value)
-            return &entries[value];
-        if (value && entries[value - 1].value == value)
-            return &entries[value - 1];
-    }
     while (low < high) {
         unsigned middle = (low + high) / 2;
         if (entries[middle].value == value)

@@ -94,8 +94,22 @@ static inline bool ir_is_glsl_opcode(uint32_t op)
 
 const char *ir_opcode_name(unsigned op);
 
+const IrEnumerant *ir_search_enumerants(unsigned kind, uint32_t value);
+
 /* Returns NULL for a value that the grammar does not know. */
-const IrEnumerant *ir_find_enumerant(unsigned kind, uint32_t value);
+static inline const IrEnumerant *ir_find_enumerant(unsigned kind, uint32_t value)
+{
+    const IrEnumerant *entries = &ir_enumerants[ir_kinds[kind].first];
+    /* The common values are dense, or nearly so. */
+    if (value < ir_kinds[kind].count) {
+        if (entries[value].value == value)
+            return &entries[value];
+        if (value && entries[value - 1].value == value)
+            return &entries[value - 1];
+    }
+    return ir_search_enumerants(kind, value);
+}
+
 const char *ir_enumerant_name(unsigned kind, uint32_t value);
 
 /* An entry in a list of operands is a kind and these. Where operands repeat, the last of them says

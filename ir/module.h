@@ -48,7 +48,6 @@ typedef struct {
     bool is_shader, has_addresses;
     bool has_handles;       /* Or had. */
     bool is_repaired;       /* In a way that a validator may not ask for. */
-    bool is_numbered;       /* By the verifier. */
     bool is_for_transpiler; /* Passes avoid forms that HLSL, MSL or GLSL cannot express. */
     bool exact_floats;      /* Only rewrites that keep every bit of a result. */
     bool unusual_rounding;  /* Not even those: rounding or denormals differ from the host's. */

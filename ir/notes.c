@@ -2,43 +2,11 @@
 
 #include "ir/constants.h"
 
-static unsigned replacing_flag(uint32_t decoration)
-{
-    switch (decoration) {
-    case SpvDecorationNonUniform:
-        return IR_NON_UNIFORM;
-    case SpvDecorationRelaxedPrecision:
-        return IR_RELAXED;
-    case SpvDecorationNoContraction:
-        return IR_NO_CONTRACTION;
-    default:
-        return 0;
-    }
-}
-
 uint32_t ir_flag_decoration(unsigned flag)
 {
     if (flag == IR_NON_UNIFORM)
         return SpvDecorationNonUniform;
     return flag == IR_RELAXED ? SpvDecorationRelaxedPrecision : SpvDecorationNoContraction;
-}
-
-static unsigned implied_flags(uint32_t decoration)
-{
-    switch (decoration) {
-    case SpvDecorationVolatile:
-    case SpvDecorationCoherent:
-        return IR_ORDERED;
-    case SpvDecorationBufferBlock:
-        return IR_BUFFER_BLOCK | IR_LAID_OUT;
-    case SpvDecorationBlock:
-    case SpvDecorationOffset:
-    case SpvDecorationArrayStride:
-    case SpvDecorationMatrixStride:
-        return IR_LAID_OUT;
-    default:
-        return 0;
-    }
 }
 
 IrNote *ir_copy_note(IrModule *module, const IrNote *note)
@@ -50,17 +18,9 @@ IrNote *ir_copy_note(IrModule *module, const IrNote *note)
     return copy;
 }
 
-bool ir_flag_target(IrInst *target, const IrNote *note)
-{
-    uint32_t decoration = ir_note_decoration(note);
-    unsigned flag = note->op == SpvOpDecorate ? replacing_flag(decoration) : 0;
-    target->flags |= flag ? flag : IR_DECORATED | implied_flags(decoration);
-    return !flag;
-}
-
 void ir_attach_note(IrInst *target, IrNote *note)
 {
-    if (!ir_note_is_name(note) && !ir_flag_target(target, note))
+    if (!ir_note_is_name(note) && !ir_flag_target(target, note->op, ir_note_decoration(note)))
         return;
     note->next = target->notes;
     target->notes = note;

@@ -83,8 +83,39 @@ static inline IrNote *ir_new_note(IrArena *arena, unsigned op, unsigned count)
 /* In no list. Only a copy may get another name. */
 IrNote *ir_copy_note(IrModule *module, const IrNote *note);
 
-/* Sets the flags that follow from a note that is no name. Returns false if they say it all. */
-bool ir_flag_target(IrInst *target, const IrNote *note);
+static inline unsigned ir_decoration_flags(uint32_t decoration)
+{
+    switch (decoration) {
+    case SpvDecorationNonUniform:
+        return IR_NON_UNIFORM;
+    case SpvDecorationRelaxedPrecision:
+        return IR_RELAXED;
+    case SpvDecorationNoContraction:
+        return IR_NO_CONTRACTION;
+    case SpvDecorationVolatile:
+    case SpvDecorationCoherent:
+        return IR_ORDERED;
+    case SpvDecorationBufferBlock:
+        return IR_BUFFER_BLOCK | IR_LAID_OUT;
+    case SpvDecorationBlock:
+    case SpvDecorationOffset:
+    case SpvDecorationArrayStride:
+    case SpvDecorationMatrixStride:
+        return IR_LAID_OUT;
+    default:
+        return 0;
+    }
+}
+
+/* Sets the flags that follow from a decorating instruction. Returns false if they say it all. */
+static inline bool ir_flag_target(IrInst *target, unsigned op, uint32_t decoration)
+{
+    unsigned flags = ir_decoration_flags(decoration);
+    bool needs_note = op != SpvOpDecorate || !(flags & IR_DECORATION_FLAGS);
+    target->flags |= needs_note ? (flags & ~IR_DECORATION_FLAGS) | IR_DECORATED : flags;
+    return needs_note;
+}
+
 /* Takes over `note`, and sets the flags that follow from it. */
 void ir_attach_note(IrInst *target, IrNote *note);
 void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOperand *args);

@@ -54,27 +54,6 @@ static bool read_location(Reader *reader, IrInst *inst)
     return true;
 }
 
-static IR_INLINE bool is_note(unsigned op)
-{
-    return op == SpvOpName || op == SpvOpMemberName || op == SpvOpDecorate ||
-           op == SpvOpMemberDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ||
-           op == SpvOpMemberDecorateString ||
-           (op == IR_OP_MEMBER_DECORATE_ID && ir_is_core_opcode(op));
-}
-
-static void read_note(Reader *reader)
-{
-    IrInst *target;
-    const IrNote *note = ir_decode_note(&reader->decoder, &target);
-    if (!ir_note_is_name(note)) {
-        /* Types are classified and interned by the decorations that they have when defined. */
-        require(reader, !target->block || !(ir_effects(target) & IR_DECLARES_TYPE),
-                "comes after the type that it decorates");
-        uint32_t decoration = ir_note_decoration(note);
-        reader->module->exact_floats |= decoration == SpvDecorationInvariant;
-    }
-}
-
 static void decorate_member(IrModule *module, IrInst *type, IrOperand member, const IrNote *note)
 {
     bool has_text = note->text_mask && note->op != SpvOpDecorate;
@@ -384,22 +363,17 @@ static IR_NO_INLINE void read_function_body(Reader *reader)
     }
 }
 
-static IR_NO_INLINE void read_notes(Reader *reader)
-{
-    IrDecoder *decoder = &reader->decoder;
-    while (decoder->next < decoder->end && is_note(ir_decode_peek(decoder)))
-        read_note(reader);
-}
-
-/* Up to the next function or note. */
+/* Up to the next function. */
 static IR_NO_INLINE void read_declarations(Reader *reader)
 {
     IrDecoder *decoder = &reader->decoder;
     while (decoder->next < decoder->end) {
         bool is_declaration = is_core_declaration(ir_decode_peek(decoder)) &&
                               !reader->is_past_globals && !reader->group_uses.count;
-        if (!is_declaration && (reader->function || is_note(ir_decode_peek(decoder))))
+        if (!is_declaration && reader->function)
             return;
+        if (!is_declaration && ir_decode_notes(decoder))
+            continue;
         IrInst *inst = ir_decode_next(decoder);
         if (is_declaration || !read_outside_block(reader, inst))
             read_declaration(reader, inst);
@@ -431,8 +405,6 @@ IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t si
     while (decoder->next < decoder->end) {
         if (reader.function)
             read_function_body(&reader);
-        else if (is_note(ir_decode_peek(decoder)))
-            read_notes(&reader);
         else
             read_declarations(&reader);
     }

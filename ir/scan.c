@@ -4,13 +4,14 @@
 
 #include "ir/spirv.h"
 
-bool ir_lacks_opcodes(const void *bytes, size_t size, uint32_t max_id_bound, const IrOpcodeSet *set)
+bool ir_lacks_opcodes(const void *bytes, size_t size, const IrOpcodeSet *set)
 {
     uint32_t header[IR_HEADER_WORDS], first = 0;
     if (size < sizeof header || size % 4)
         return false;
     memcpy(header, bytes, sizeof header);
-    if (header[0] != SpvMagicNumber || !ir_is_known_version(header[1]) || header[3] > max_id_bound)
+    if (header[0] != SpvMagicNumber || !ir_is_known_version(header[1]) ||
+        header[3] > IR_MAX_ID_BOUND)
         return false;
     size_t at = sizeof header;
     for (; at < size; at += (size_t)(first >> SpvWordCountShift) * 4) {

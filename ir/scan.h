@@ -16,8 +16,8 @@ static inline void ir_add_opcode(IrOpcodeSet *set, unsigned op)
     set->bits[op / 64 % 8] |= (uint64_t)1 << op % 64;
 }
 
-/* False also for what is not a whole module in the host's byte order, with ids up to that bound. */
-bool ir_lacks_opcodes(const void *bytes, size_t size, uint32_t max_id_bound,
-                      const IrOpcodeSet *set);
+/* False also for what is not a whole module in the host's byte order, within the usual limit on
+ * ids. */
+bool ir_lacks_opcodes(const void *bytes, size_t size, const IrOpcodeSet *set);
 
 #endif

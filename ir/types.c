@@ -61,35 +61,10 @@ void ir_classify_type(IrModule *module, IrInst *type)
     }
 }
 
-uint32_t ir_member_count(const IrInst *type)
+uint32_t ir_array_length(const IrInst *array)
 {
     uint64_t length;
-    switch (type->op) {
-    case SpvOpTypeVector:
-    case SpvOpTypeMatrix:
-        return ir_word(type, 1);
-    case SpvOpTypeStruct:
-        return type->count;
-    case SpvOpTypeArray:
-        return ir_scalar_bits(ir_arg(type, 1), &length) && length <= UINT32_MAX ? length : 0;
-    default:
-        return 0;
-    }
-}
-
-IrInst *ir_member_type(const IrInst *type, uint64_t index)
-{
-    switch (type->op) {
-    case SpvOpTypeVector:
-    case SpvOpTypeMatrix:
-    case SpvOpTypeArray:
-    case SpvOpTypeRuntimeArray:
-        return type->args[0].ref;
-    case SpvOpTypeStruct:
-        return index < type->count ? type->args[index].ref : &ir_no_type;
-    default:
-        return &ir_no_type;
-    }
+    return ir_scalar_bits(ir_arg(array, 1), &length) && length <= UINT32_MAX ? length : 0;
 }
 
 /* Types can be cyclic, or exponentially large, so what the budget does not reach counts as equal.

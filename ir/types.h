@@ -86,10 +86,28 @@ static inline bool ir_is_variable(const IrInst *inst)
     return inst->op == SpvOpVariable || inst->op == IR_OP_UNTYPED_VARIABLE;
 }
 
-/* 0 also if the count is not fixed, as for an array sized by a specialization constant. */
-uint32_t ir_member_count(const IrInst *type);
+/* 0 if it is not fixed, as where it is a specialization constant. */
+uint32_t ir_array_length(const IrInst *array);
+
+static inline uint32_t ir_member_count(const IrInst *type)
+{
+    if (type->op == SpvOpTypeVector || type->op == SpvOpTypeMatrix)
+        return ir_word(type, 1);
+    if (type->op == SpvOpTypeStruct)
+        return type->count;
+    return type->op == SpvOpTypeArray ? ir_array_length(type) : 0;
+}
+
 /* The index matters only for a struct. */
-IrInst *ir_member_type(const IrInst *type, uint64_t index);
+static inline IrInst *ir_member_type(const IrInst *type, uint64_t index)
+{
+    if (type->op == SpvOpTypeStruct)
+        return index < type->count ? type->args[index].ref : &ir_no_type;
+    bool is_uniform =
+        type->op == SpvOpTypeVector || type->op == SpvOpTypeMatrix || ir_is_array(type);
+    return is_uniform ? type->args[0].ref : &ir_no_type;
+}
+
 IrInst *ir_without_arrays(IrInst *type);
 
 IrInst *ir_bool_type(IrModule *module);

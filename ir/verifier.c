@@ -196,11 +196,11 @@ static bool lanes_match(const IrInst *inst)
     return ir_is_scalar(ir_lane_type(inst->type));
 }
 
-static IR_INLINE bool operands_fit(const IrInst *inst)
+static IR_INLINE bool operands_fit(const IrInst *inst, unsigned op)
 {
-    if (ir_effects(inst) & IR_LANEWISE && inst->op != SpvOpSelect && inst->op != SpvOpCopyObject)
+    if (ir_opcode_effects[op] & IR_LANEWISE && op != SpvOpSelect && op != SpvOpCopyObject)
         return lanes_match(inst);
-    switch (inst->op) {
+    switch (op) {
     case SpvOpLoad:
         return ir_pointee(ir_pointer(inst)->type) == inst->type ||
                ir_pointer(inst)->type->op == IR_OP_UNTYPED_POINTER;
@@ -240,7 +240,7 @@ static IR_INLINE bool operands_fit(const IrInst *inst)
 
 bool ir_operands_fit(const IrInst *inst)
 {
-    return operands_fit(inst);
+    return operands_fit(inst, inst->op);
 }
 
 /* Local values are stamped as the walk passes them, and declarations when they are first used.
@@ -253,6 +253,18 @@ typedef struct {
     uint32_t oldest_stamp; /* Of any. */
     IrInstVector phis;
 } Verifier;
+
+/* The opcode, and the operands that may be values. Where these are constants, the compiler leaves
+ * out most of the checks. */
+typedef struct {
+    unsigned op, count, id_mask;
+} Form;
+enum { ALL_IDS = 0xFFFF };
+
+static IR_INLINE Form form_of(const IrInst *inst)
+{
+    return (Form){inst->op, ir_values_end(inst), inst->id_mask};
+}
 
 /* A value that has been passed has its former id as its `number`. */
 static uint32_t input_id(const Verifier *verifier, const IrInst *inst)
@@ -308,18 +320,17 @@ static IR_NO_INLINE bool verify_operand(const Verifier *verifier, const IrInst *
 }
 
 /* Returns false for debug information that names what is not there, and so has to go. */
-static IR_INLINE bool verify_operands(const Verifier *verifier, const IrInst *inst)
+static IR_INLINE bool verify_operands(const Verifier *verifier, const IrInst *inst, Form form)
 {
-    unsigned limit = ir_effects(inst) & IR_MOVES_VALUES ? PLAIN_VALUE : POINTER_VALUE;
+    unsigned limit = ir_opcode_effects[form.op] & IR_MOVES_VALUES ? PLAIN_VALUE : POINTER_VALUE;
     const IrOperand *args = inst->args;
-    const IrBlock *block = inst->block;
-    for (unsigned i = 0, end = ir_values_end(inst), mask = inst->id_mask; i < end; i++) {
-        if (!ir_mask_has_ref(mask, i))
+    for (size_t i = 0; i < form.count; i++) {
+        if (form.id_mask != ALL_IDS && !ir_mask_has_ref(form.id_mask, i))
             continue;
         const IrInst *value = args[i].ref;
-        bool is_known =
-            value->stamp - verifier->first_stamp <= limit && ir_dominates(value->block, block);
-        if (!is_known && !verify_operand(verifier, inst, i))
+        bool is_known = value->stamp - verifier->first_stamp <= limit &&
+                        ir_dominates(value->block, inst->block);
+        if (IR_RARELY(!is_known) && !verify_operand(verifier, inst, i))
             return false;
     }
     return true;
@@ -336,26 +347,63 @@ static void verify_phi(const Verifier *verifier, const IrInst *phi)
 }
 
 /* Passes order values by id. That must not depend on how the input happened to number them. */
-static IR_INLINE void number_by_age(IrModule *module, IrInst *inst)
+static IR_INLINE void number_by_age(IrModule *module, IrInst *inst, unsigned op)
 {
-    if (module->is_numbered)
-        return;
     inst->id = module->next_id++;
-    module->size += inst->op != IR_DEBUG;
+    module->size += op != IR_DEBUG;
 }
 
 /* Notes what the passes want to know of an instruction that is sound. */
-static IR_INLINE void admit(IrModule *module, IrFunction *function, IrInst *inst)
+static IR_INLINE void admit(IrModule *module, IrFunction *function, IrInst *inst, unsigned op)
 {
-    number_by_age(module, inst);
-    if (ir_effects(inst) & IR_MERGEABLE)
+    number_by_age(module, inst, op);
+    if (ir_opcode_effects[op] & IR_MERGEABLE)
         function->value_count++;
-    else if (ir_may_use_functions(inst))
+    else if (!(ir_opcode_effects[op] & IR_NO_WRITE) && op != SpvOpStore)
         function->is_leaf &= !ir_uses_function(inst);
     /* A store that changes the type of its value is left exactly as it is. */
-    else if (inst->op == SpvOpStore && ir_store_value(inst)->type->op == SpvOpTypeStruct &&
+    else if (op == SpvOpStore && ir_store_value(inst)->type->op == SpvOpTypeStruct &&
              ir_store_value(inst)->type != ir_pointee(ir_pointer(inst)->type))
         inst->flags |= IR_ORDERED;
+}
+
+static IR_INLINE void verify_as(Verifier *verifier, IrFunction *function, IrInst *inst, Form form)
+{
+    if (form.op == SpvOpPhi) {
+        ir_push(verifier->module->scratch, verifier->phis, inst);
+    } else if (!verify_operands(verifier, inst, form)) {
+        ir_remove(inst);
+        verifier->module->edits++;
+        return;
+    } else if (!operands_fit(inst, form.op)) {
+        fail_at(verifier, inst, "has operands that do not fit it");
+    }
+    /* Nothing can name an instruction without a result. */
+    if (form.op != SpvOpStore && form.op != SpvOpBranch)
+        make_available(verifier, inst, true);
+    admit(verifier->module, function, inst, form.op);
+}
+
+static IR_NO_INLINE void verify_block(Verifier *verifier, IrFunction *function,
+                                      const IrBlock *block)
+{
+    ir_foreach_inst (block, inst) {
+        unsigned op = inst->op, count = inst->count;
+        if (op == SpvOpLoad && count == 1)
+            verify_as(verifier, function, inst, (Form){SpvOpLoad, 1, ALL_IDS});
+        else if (op == SpvOpStore && count == 2)
+            verify_as(verifier, function, inst, (Form){SpvOpStore, 2, ALL_IDS});
+        else if (op == SpvOpCompositeExtract)
+            verify_as(verifier, function, inst, (Form){SpvOpCompositeExtract, 1, ALL_IDS});
+        else if (op == SpvOpAccessChain)
+            verify_as(verifier, function, inst, (Form){SpvOpAccessChain, count, ALL_IDS});
+        else if (op == SpvOpBranch)
+            verify_as(verifier, function, inst, (Form){SpvOpBranch, 0, 0});
+        else if (ir_opcode_effects[op] & IR_LANEWISE)
+            verify_as(verifier, function, inst, (Form){op, count, ALL_IDS});
+        else
+            verify_as(verifier, function, inst, form_of(inst));
+    }
 }
 
 static void start_function(IrModule *module, IrFunction *function)
@@ -373,28 +421,17 @@ static void verify_function(Verifier *verifier, IrFunction *function)
     module->stamp += VALUE_KINDS;
     ir_foreach_inst (&function->parameters, parameter) {
         make_available(verifier, parameter, false);
-        number_by_age(module, parameter);
+        number_by_age(module, parameter, SpvOpFunctionParameter);
     }
     ir_foreach_inst (&function->variables, variable) {
-        verify_operands(verifier, variable);
+        verify_operands(verifier, variable, form_of(variable));
         if (ir_storage(variable) != SpvStorageClassFunction ||
             (variable->op == SpvOpVariable && !variable_is_sound(variable)))
             fail_at(verifier, variable, "has a type or initializer that does not fit it");
         make_available(verifier, variable, false);
     }
-    ir_foreach_in_function (function, inst) {
-        if (inst->op == SpvOpPhi) {
-            ir_push(module->scratch, verifier->phis, inst);
-        } else if (!verify_operands(verifier, inst)) {
-            ir_remove(inst);
-            module->edits++;
-            continue;
-        } else if (!operands_fit(inst)) {
-            fail_at(verifier, inst, "has operands that do not fit it");
-        }
-        make_available(verifier, inst, true);
-        admit(module, function, inst);
-    }
+    ir_foreach_block (function, block)
+        verify_block(verifier, function, block);
     ir_foreach (verifier->phis, phi)
         verify_phi(verifier, phi);
     verifier->phis.count = 0;
@@ -404,11 +441,9 @@ void ir_verify(IrModule *module)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Verifier verifier = {.module = module, .oldest_stamp = ir_new_stamp(module)};
-    if (!module->is_numbered)
-        module->size = 0;
+    module->size = 0;
     ir_foreach (module->functions, function)
         verify_function(&verifier, function);
-    module->is_numbered = true;
     ir_arena_release(module->scratch, mark);
 }
 
@@ -417,11 +452,10 @@ void ir_trust(IrModule *module, unsigned folds)
     ir_foreach (module->functions, function) {
         start_function(module, function);
         ir_foreach_inst (&function->parameters, parameter)
-            number_by_age(module, parameter);
+            number_by_age(module, parameter, SpvOpFunctionParameter);
         ir_foreach_in_function (function, inst) {
-            admit(module, function, inst);
+            admit(module, function, inst, inst->op);
             inst->folds_tried = folds;
         }
     }
-    module->is_numbered = true;
 }

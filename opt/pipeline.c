@@ -151,7 +151,6 @@ static void run_step(Run *run, const Step *step)
     run->is_legalized |= (flag->traits & LEGALIZES) != 0;
     lap(run, flag->info.name);
     if (run->options->switches & VALIDATE_AFTER_ALL) {
-        ir_verify(run->module);
         validate(run, write_module(run->module), flag->info.name);
         lap(run, "validation");
     }
@@ -272,7 +271,7 @@ static bool is_idle(const Run *run)
     return options->steps.count && !options->report && !options->push_constant_buffers.count &&
            options->max_push_constant_size == UINT64_MAX &&
            !(options->switches & (PRINT_ALL | TIME_REPORT)) &&
-           ir_lacks_opcodes(run->bytes, run->size, options->max_id_bound, &needed);
+           ir_lacks_opcodes(run->bytes, run->size, &needed);
 }
 
 spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,
@@ -300,8 +299,8 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
     finish_push_constants(&run, buffers);
     print_module(&run, "after", "the last pass");
     /* Without any pass, the caller is after what reading and writing do. */
-    bool is_as_read = !run.module->edits && options->steps.count &&
-                      run.module->input_id_bound <= options->max_id_bound;
+    bool is_as_read =
+        !run.module->edits && options->steps.count && run.module->input_id_bound <= IR_MAX_ID_BOUND;
     spvopt_module result = is_as_read ? copy_module(&optimizer->arena, run.module->input, size)
                                       : prefer_smaller_input(&run, write_module(run.module));
     *module = run.module;

@@ -11,25 +11,28 @@ typedef struct {
     IrModule *module;
     IrUses uses;
     IrInstVector pending;
-    uint32_t live, location;
+    IrInstVector passed_over;
+    /* Declarations follow what they refer to, so one walk from the last to the first finds most of
+     * what is live. Until it is over, those ahead of it need not go on the list. */
+    const IrBlock *ahead;
+    uint32_t live, passed, location;
 } Sweeper;
 
-static inline void mark(Sweeper *sweeper, IrInst *inst)
+static IR_INLINE void mark(Sweeper *sweeper, IrInst *inst)
 {
-    if (inst->stamp == sweeper->live)
-        return;
+    if (IR_RARELY(inst->block != sweeper->ahead || inst->stamp == sweeper->passed) &&
+        inst->stamp != sweeper->live)
+        ir_push(sweeper->module->scratch, sweeper->pending, inst);
     inst->stamp = sweeper->live;
-    ir_push(sweeper->module->scratch, sweeper->pending, inst);
 }
 
-static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
+static IR_INLINE void mark_operands(Sweeper *sweeper, const IrInst *inst)
 {
     if (inst->type != &ir_no_type)
         mark(sweeper, inst->type);
     ir_foreach_id (inst, i) {
         IrInst *operand = ir_arg(inst, i);
-        if (operand->stamp != sweeper->live && ir_is_global(operand) &&
-            (inst->op != IR_DEBUG || !ir_is_described_only(inst, operand)))
+        if (inst->op != IR_DEBUG || !ir_is_described_only(inst, operand))
             mark(sweeper, operand);
     }
     if (inst->flags & IR_DECORATED)
@@ -38,10 +41,8 @@ static inline void mark_operands(Sweeper *sweeper, const IrInst *inst)
                 mark(sweeper, ir_note_arg(note, i));
 }
 
-static inline void mark_location(Sweeper *sweeper, const IrInst *inst)
+static IR_NO_INLINE void mark_location(Sweeper *sweeper, const IrInst *inst)
 {
-    if (inst->location == sweeper->location)
-        return;
     sweeper->location = inst->location;
     const IrLocation *location = &sweeper->module->locations.items[inst->location];
     IrInst *parts[] = {location->line, location->debug_line, location->debug_scope};
@@ -50,19 +51,26 @@ static inline void mark_location(Sweeper *sweeper, const IrInst *inst)
             mark(sweeper, parts[i]);
 }
 
+static IR_INLINE void mark_uses(Sweeper *sweeper, const IrInst *inst)
+{
+    mark_operands(sweeper, inst);
+    if (inst->location != sweeper->location)
+        mark_location(sweeper, inst);
+}
+
 static void mark_list(Sweeper *sweeper, const IrBlock *list)
 {
     ir_foreach_inst (list, inst) {
         inst->stamp = sweeper->live;
-        mark_operands(sweeper, inst);
-        mark_location(sweeper, inst);
+        mark_uses(sweeper, inst);
     }
 }
 
 static bool is_root(const IrInst *inst, unsigned features, PassPreserve preserve)
 {
+    if (inst->op == SpvOpTypeForwardPointer)
+        return false;
     bool is_variable = ir_is_variable(inst);
-
     unsigned kind = is_variable                           ? PASS_SWEEP_VARIABLES
                     : ir_effects(inst) & IR_DECLARES_TYPE ? PASS_SWEEP_TYPES
                                                           : PASS_SWEEP_CONSTANTS;
@@ -106,8 +114,7 @@ static void propagate(Sweeper *sweeper)
 {
     while (sweeper->pending.count) {
         IrInst *inst = sweeper->pending.items[--sweeper->pending.count];
-        mark_operands(sweeper, inst);
-        mark_location(sweeper, inst);
+        mark_uses(sweeper, inst);
         if (inst->op != SpvOpFunction)
             continue;
         ((IrFunction *)inst)->search = sweeper->live;
@@ -119,6 +126,31 @@ static void propagate(Sweeper *sweeper)
             else
                 global->stamp = sweeper->live;
     }
+}
+
+static void walk_declarations(Sweeper *sweeper, unsigned features, PassPreserve preserve)
+{
+    for (IrInst *inst = sweeper->ahead->last; inst; inst = inst->prev) {
+        if (inst->stamp == sweeper->live || is_root(inst, features, preserve)) {
+            inst->stamp = sweeper->live;
+            mark_uses(sweeper, inst);
+            continue;
+        }
+        if (inst->op == SpvOpTypeForwardPointer)
+            mark_location(sweeper, inst);
+        inst->stamp = sweeper->passed;
+        ir_push(sweeper->module->scratch, sweeper->passed_over, inst);
+    }
+    static const IrBlock NOWHERE;
+    sweeper->ahead = &NOWHERE;
+}
+
+static void remove_if_dead(const Sweeper *sweeper, IrInst *inst)
+{
+    if ((inst->op == SpvOpTypeForwardPointer ? ir_arg(inst, 0) : inst)->stamp == sweeper->live)
+        return;
+    ir_remove(inst);
+    sweeper->module->edits++;
 }
 
 static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve preserve)
@@ -133,14 +165,11 @@ static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve pre
     ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
         if (!is_description(inst) || !sweeps_descriptions(module, features))
             mark(sweeper, inst);
-    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        if (inst->op == SpvOpTypeForwardPointer)
-            mark_location(sweeper, inst);
-        else if (is_root(inst, features, preserve))
-            mark(sweeper, inst);
     ir_foreach (module->functions, function)
         if (!(features & PASS_SWEEP_FUNCTIONS) || ir_is_exported(&function->inst))
             mark(sweeper, &function->inst);
+    propagate(sweeper);
+    walk_declarations(sweeper, features, preserve);
     propagate(sweeper);
     ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
         if (describes_live_global(sweeper, inst))
@@ -184,19 +213,20 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
 {
     ir_update_stale_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Sweeper sweeper = {
-        .module = module, .uses = ir_start_uses(module), .live = ir_new_stamp(module)};
+    Sweeper sweeper = {.module = module,
+                       .uses = ir_start_uses(module),
+                       .ahead = &module->sections[IR_GLOBALS],
+                       .live = ir_new_stamp(module),
+                       .passed = ir_new_stamp(module)};
     if (features & PASS_SWEEP_INTERFACES)
         pass_trim_interfaces_by(sweeper.uses, preserve);
     mark_reachable(&sweeper, features, preserve);
-    const IrSection swept[] = {IR_SOURCES, IR_GLOBALS, IR_DEBUG_INFO};
-    for (unsigned i = 0; i < IR_LENGTH(swept); i++)
-        ir_foreach_inst (&module->sections[swept[i]], inst)
-            if ((inst->op == SpvOpTypeForwardPointer ? ir_arg(inst, 0) : inst)->stamp !=
-                sweeper.live) {
-                ir_remove(inst);
-                module->edits++;
-            }
+    ir_foreach (sweeper.passed_over, inst)
+        remove_if_dead(&sweeper, inst);
+    ir_foreach_inst (&module->sections[IR_SOURCES], inst)
+        remove_if_dead(&sweeper, inst);
+    ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
+        remove_if_dead(&sweeper, inst);
     uint32_t kept = 0;
     ir_foreach (module->functions, function)
         if (function->inst.stamp == sweeper.live)

@@ -117,8 +117,9 @@ Test(flag_syntax, what_is_preserved_stays_under_every_flag)
 Test(flag_syntax, validate_after_all_stops_at_the_first_invalid_result)
 {
     Module module = load_dxc_module("dxc/opaque/local-array-of-textures.raw.spv");
-    assert_contains(optimize_error(module, "--validate-after-all --ccp --fix-dxc"), "after --ccp");
-    optimize(module, "--ccp --fix-dxc");
+    assert_contains(optimize_error(module, "--validate-after-all --strip-debug --fix-dxc"),
+                    "after --strip-debug");
+    optimize(module, "--strip-debug --fix-dxc");
 }
 
 static Module with_variable_and_store(const char *variable_type, const char *value)
