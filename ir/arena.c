@@ -114,11 +114,14 @@ void ir_arena_free(IrArena *arena)
 
 char *ir_format(IrArena *arena, const char *format, ...)
 {
+    char start[128];
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(start, sizeof start, format, arguments) + 1;
     va_end(arguments);
     char *text = ir_allocate_raw(arena, size);
+    if (size <= sizeof start)
+        return memcpy(text, start, size);
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);
     va_end(arguments);

@@ -1,11 +1,9 @@
 /* Puts decoded instructions in their places: sections, notes, locations, functions and blocks. */
 #include "ir/reader.h"
 
-#include "ir/constants.h"
+#include "ir/declarations.h"
 #include "ir/decoder.h"
-#include "ir/memory.h"
 #include "ir/notes.h"
-#include "ir/verifier.h"
 
 typedef struct {
     IrDecoder decoder;
@@ -104,25 +102,27 @@ static void read_float_mode(IrModule *module, uint32_t mode)
                             mode == IR_MODE_FP_FAST_MATH_DEFAULT;
 }
 
-static void read_declaration(Reader *reader, IrInst *inst)
+static IR_INLINE void read_declaration(Reader *reader, IrInst *inst, IrForm form)
 {
     IrModule *module = reader->module;
-    if (inst->op == SpvOpTypeForwardPointer && ir_is_blank(ir_arg(inst, 0)))
+    unsigned op = form.op;
+    if (op == SpvOpTypeForwardPointer && ir_is_blank(ir_arg(inst, 0)))
         ir_arg(inst, 0)->op = SpvOpTypePointer;
-    else if (inst->op == IR_OP_CONSTANT_FUNCTION_POINTER)
+    else if (op == IR_OP_CONSTANT_FUNCTION_POINTER)
         ir_push(module->scratch, reader->function_users, inst);
-    const char *problem = ir_declaration_problem(inst);
+    const char *problem = ir_declaration_problem(inst, form);
     require(reader, !problem, problem);
-    bool is_type = ir_effects(inst) & IR_DECLARES_TYPE && inst->op != SpvOpTypeForwardPointer;
+    bool is_type = ir_opcode_effects[op] & IR_DECLARES_TYPE && op != SpvOpTypeForwardPointer;
     bool is_plain = !inst->flags;
     if (is_type) {
         ir_classify_type(module, inst);
         reader->decoder.types[inst->id] = inst;
     }
 
-    bool has_no_identity = is_plain && inst->op != SpvOpTypeStruct &&
-                           (is_type || ir_is_constant(inst) || inst->op == SpvOpUndef);
-    if (has_no_identity || ir_is_unique_type(inst)) {
+    bool has_no_identity =
+        is_plain && op != SpvOpTypeStruct && op != SpvOpVariable &&
+        (is_type || op == SpvOpConstant || ir_is_constant(inst) || op == SpvOpUndef);
+    if (has_no_identity || ir_makes_unique_type(op)) {
         IrInst **slot = ir_values_slot(&module->interned, inst);
         if (!*slot) {
             *slot = inst;
@@ -363,20 +363,52 @@ static IR_NO_INLINE void read_function_body(Reader *reader)
     }
 }
 
+static IR_INLINE void read_short_declaration(Reader *reader, unsigned head, IrForm form)
+{
+    IrDecoder *decoder = &reader->decoder;
+    read_declaration(reader,
+                     ir_decode_shape(decoder, decoder->next, head, form.count, form.id_mask, false),
+                     form);
+}
+
+/* Returns false, and reads nothing, unless it is one of the commonest. */
+static IR_INLINE bool read_common_declaration(Reader *reader)
+{
+    enum { FOUR_WORDS = 4 << SpvWordCountShift };
+    switch (*reader->decoder.next) {
+    case FOUR_WORDS | SpvOpTypePointer:
+        read_short_declaration(reader, 2, (IrForm){SpvOpTypePointer, 2, 2});
+        return true;
+    case FOUR_WORDS | SpvOpTypeVector:
+        read_short_declaration(reader, 2, (IrForm){SpvOpTypeVector, 2, 1});
+        return true;
+    case FOUR_WORDS | SpvOpConstant:
+        read_short_declaration(reader, 3, (IrForm){SpvOpConstant, 1, 0});
+        return true;
+    case FOUR_WORDS | SpvOpVariable:
+        read_short_declaration(reader, 3, (IrForm){SpvOpVariable, 1, 0});
+        return true;
+    default:
+        return false;
+    }
+}
+
 /* Up to the next function. */
 static IR_NO_INLINE void read_declarations(Reader *reader)
 {
     IrDecoder *decoder = &reader->decoder;
     while (decoder->next < decoder->end) {
-        bool is_declaration = is_core_declaration(ir_decode_peek(decoder)) &&
-                              !reader->is_past_globals && !reader->group_uses.count;
+        bool expects_declaration = !reader->is_past_globals && !reader->group_uses.count;
+        if (expects_declaration && read_common_declaration(reader))
+            continue;
+        bool is_declaration = expects_declaration && is_core_declaration(ir_decode_peek(decoder));
         if (!is_declaration && reader->function)
             return;
         if (!is_declaration && ir_decode_notes(decoder))
             continue;
         IrInst *inst = ir_decode_next(decoder);
         if (is_declaration || !read_outside_block(reader, inst))
-            read_declaration(reader, inst);
+            read_declaration(reader, inst, ir_form_of(inst));
     }
 }
 
@@ -414,7 +446,6 @@ IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t si
         ir_fail(reader.module, "the module has no OpMemoryModel; it may be truncated");
     ir_decode_end(decoder);
     link_functions(&reader);
-    ir_classify_variables(reader.module);
     ir_arena_release(scratch, mark);
     return reader.module;
 }

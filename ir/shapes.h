@@ -4,7 +4,7 @@
 #ifndef IR_SHAPES_H
 #define IR_SHAPES_H
 
-#include <stdint.h>
+#include "ir/inst.h"
 
 // clang-format off
 #define IR_FOREACH_SHAPE(X, context)                                                               \
@@ -18,6 +18,17 @@
 #define IR_SHAPE(head, count, id_mask) IR_SHAPE_##head##_##count##_##id_mask
 #define IR_LIST_SHAPE(head, count, id_mask, context) IR_SHAPE(head, count, id_mask),
 typedef enum { IR_OTHER_SHAPE, IR_FOREACH_SHAPE(IR_LIST_SHAPE, ) } IrShape;
+
+/* An opcode, and the operands that may be values. Checks take it beside the instruction, so that
+ * the compiler can leave out most of them where it is a constant. */
+typedef struct {
+    unsigned op, count, id_mask;
+} IrForm;
+
+static IR_INLINE IrForm ir_form_of(const IrInst *inst)
+{
+    return (IrForm){inst->op, ir_values_end(inst), inst->id_mask};
+}
 
 enum { IR_SHAPED_OPCODES = 512, IR_SHAPED_COUNTS = 8 };
 

@@ -60,10 +60,16 @@ static inline bool ir_is_pointer(const IrInst *type)
 }
 
 /* SPIR-V allows only one of each, decorated or not. */
+static inline bool ir_makes_unique_type(unsigned op)
+{
+    return ir_opcode_effects[op] & IR_DECLARES_TYPE && op != SpvOpTypeForwardPointer &&
+           op != SpvOpTypeStruct && op != SpvOpTypeArray && op != SpvOpTypeRuntimeArray &&
+           op != SpvOpTypePointer && op != IR_OP_UNTYPED_POINTER;
+}
+
 static inline bool ir_is_unique_type(const IrInst *inst)
 {
-    return ir_effects(inst) & IR_DECLARES_TYPE && inst->op != SpvOpTypeForwardPointer &&
-           inst->op != SpvOpTypeStruct && !ir_is_array(inst) && !ir_is_pointer(inst);
+    return ir_makes_unique_type(inst->op);
 }
 
 /* Whether two types have the same members, whatever their layouts and storage classes. */

@@ -3,13 +3,9 @@
 #include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/constants.h"
+#include "ir/declarations.h"
 #include "ir/memory.h"
 #include "ir/notes.h"
-
-static bool is_type(const IrInst *inst)
-{
-    return ir_effects(inst) & IR_DECLARES_TYPE;
-}
 
 static bool is_value(const IrInst *inst)
 {
@@ -22,7 +18,7 @@ static bool has_known_members(const IrInst *type)
     return type->op <= SpvOpTypeFunction;
 }
 
-static bool members_match(const IrInst *inst)
+bool ir_members_match(const IrInst *inst)
 {
     const IrInst *type = inst->type;
     if (!has_known_members(type))
@@ -37,80 +33,6 @@ static bool members_match(const IrInst *inst)
         count += is_spread ? ir_lane_count(member) : 1;
     }
     return count == ir_member_count(type) || (type->op == SpvOpTypeArray && !ir_member_count(type));
-}
-
-static bool variable_is_sound(const IrInst *variable)
-{
-    return variable->type->op == SpvOpTypePointer && ir_storage(variable) == ir_word(variable, 0) &&
-           (!ir_initializer(variable) ||
-            ir_initializer(variable)->type == ir_pointee(variable->type));
-}
-
-static bool declaration_is_sound(const IrInst *inst)
-{
-    switch (inst->op) {
-    case SpvOpTypeInt:
-    case SpvOpTypeFloat:
-        return ir_word(inst, 0) > 0;
-    case SpvOpTypeVector:
-        return (ir_is_scalar(ir_arg(inst, 0)) || ir_is_pointer(ir_arg(inst, 0))) &&
-               ir_word(inst, 1) >= 2 && ir_word(inst, 1) <= IR_MAX_LANES;
-    case SpvOpTypeMatrix:
-        return ir_is_vector(ir_arg(inst, 0)) && ir_word(inst, 1) >= 2 && ir_word(inst, 1) <= 4;
-    case SpvOpTypeArray:
-        return is_type(ir_arg(inst, 0)) && ir_arg(inst, 1)->type->op == SpvOpTypeInt;
-    case SpvOpTypeSampledImage:
-        return ir_arg(inst, 0)->op == SpvOpTypeImage;
-    case SpvOpTypeRuntimeArray:
-    case SpvOpTypeStruct:
-    case SpvOpTypePointer:
-    case SpvOpTypeFunction:
-        ir_foreach_id (inst, i)
-            if (!is_type(ir_arg(inst, i)))
-                return false;
-        return true;
-    case SpvOpConstantTrue:
-    case SpvOpConstantFalse:
-        return inst->type->op == SpvOpTypeBool;
-    case SpvOpConstant:
-        return ir_is_scalar(inst->type) && inst->type->op != SpvOpTypeBool &&
-               inst->count == (ir_bit_width(inst->type) - 1) / 32 + 1;
-    case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite:
-        return members_match(inst);
-    case SpvOpVariable:
-        return variable_is_sound(inst) && ir_storage(inst) != SpvStorageClassFunction;
-    default:
-        return true;
-    }
-}
-
-/* Of an extension's instruction with no listed effects, that is not known. */
-static bool belongs_in_a_function(const IrInst *inst)
-{
-    if (ir_effects(inst) & (IR_DECLARES_TYPE | IR_DECLARES_CONSTANT) || inst->op == SpvOpVariable ||
-        inst->op == SpvOpUndef || inst->op == SpvOpNop)
-        return false;
-    return ir_effects(inst) & (IR_REMOVABLE | IR_TERMINATOR) ||
-           inst->op < IR_FIRST_EXTENSION_OPCODE || inst->op >= IR_GLSL_BASE;
-}
-
-static bool may_refer_forward(const IrInst *inst, const IrInst *operand)
-{
-    return (is_type(inst) && ir_is_pointer(operand) && operand != inst) ||
-           inst->op == IR_OP_CONSTANT_FUNCTION_POINTER;
-}
-
-const char *ir_declaration_problem(const IrInst *inst)
-{
-    if (belongs_in_a_function(inst))
-        return "stands outside a function";
-    ir_foreach_id (inst, i) {
-        const IrInst *operand = ir_arg(inst, i);
-        if (operand->block ? operand->op == SpvOpLabel : !may_refer_forward(inst, operand))
-            return "uses an id before its declaration";
-    }
-    return declaration_is_sound(inst) ? NULL : "has operands that do not fit it";
 }
 
 /* Whether the literal indices from `first` on lead from `type` to `member`. */
@@ -215,7 +137,7 @@ static IR_INLINE bool operands_fit(const IrInst *inst, unsigned op)
         return ir_arg(inst, 1)->type == inst->type &&
                path_leads_to(inst, 2, inst->type, ir_arg(inst, 0)->type);
     case SpvOpCompositeConstruct:
-        return members_match(inst);
+        return ir_members_match(inst);
     case SpvOpVectorShuffle:
         return shuffle_is_sound(inst);
     case SpvOpCopyObject:
@@ -254,17 +176,7 @@ typedef struct {
     IrInstVector phis;
 } Verifier;
 
-/* The opcode, and the operands that may be values. Where these are constants, the compiler leaves
- * out most of the checks. */
-typedef struct {
-    unsigned op, count, id_mask;
-} Form;
 enum { ALL_IDS = 0xFFFF };
-
-static IR_INLINE Form form_of(const IrInst *inst)
-{
-    return (Form){inst->op, ir_values_end(inst), inst->id_mask};
-}
 
 /* A value that has been passed has its former id as its `number`. */
 static uint32_t input_id(const Verifier *verifier, const IrInst *inst)
@@ -320,7 +232,7 @@ static IR_NO_INLINE bool verify_operand(const Verifier *verifier, const IrInst *
 }
 
 /* Returns false for debug information that names what is not there, and so has to go. */
-static IR_INLINE bool verify_operands(const Verifier *verifier, const IrInst *inst, Form form)
+static IR_INLINE bool verify_operands(const Verifier *verifier, const IrInst *inst, IrForm form)
 {
     unsigned limit = ir_opcode_effects[form.op] & IR_MOVES_VALUES ? PLAIN_VALUE : POINTER_VALUE;
     const IrOperand *args = inst->args;
@@ -367,7 +279,7 @@ static IR_INLINE void admit(IrModule *module, IrFunction *function, IrInst *inst
         inst->flags |= IR_ORDERED;
 }
 
-static IR_INLINE void verify_as(Verifier *verifier, IrFunction *function, IrInst *inst, Form form)
+static IR_INLINE void verify_as(Verifier *verifier, IrFunction *function, IrInst *inst, IrForm form)
 {
     if (form.op == SpvOpPhi) {
         ir_push(verifier->module->scratch, verifier->phis, inst);
@@ -390,19 +302,19 @@ static IR_NO_INLINE void verify_block(Verifier *verifier, IrFunction *function,
     ir_foreach_inst (block, inst) {
         unsigned op = inst->op, count = inst->count;
         if (op == SpvOpLoad && count == 1)
-            verify_as(verifier, function, inst, (Form){SpvOpLoad, 1, ALL_IDS});
+            verify_as(verifier, function, inst, (IrForm){SpvOpLoad, 1, ALL_IDS});
         else if (op == SpvOpStore && count == 2)
-            verify_as(verifier, function, inst, (Form){SpvOpStore, 2, ALL_IDS});
+            verify_as(verifier, function, inst, (IrForm){SpvOpStore, 2, ALL_IDS});
         else if (op == SpvOpCompositeExtract)
-            verify_as(verifier, function, inst, (Form){SpvOpCompositeExtract, 1, ALL_IDS});
+            verify_as(verifier, function, inst, (IrForm){SpvOpCompositeExtract, 1, ALL_IDS});
         else if (op == SpvOpAccessChain)
-            verify_as(verifier, function, inst, (Form){SpvOpAccessChain, count, ALL_IDS});
+            verify_as(verifier, function, inst, (IrForm){SpvOpAccessChain, count, ALL_IDS});
         else if (op == SpvOpBranch)
-            verify_as(verifier, function, inst, (Form){SpvOpBranch, 0, 0});
+            verify_as(verifier, function, inst, (IrForm){SpvOpBranch, 0, 0});
         else if (ir_opcode_effects[op] & IR_LANEWISE)
-            verify_as(verifier, function, inst, (Form){op, count, ALL_IDS});
+            verify_as(verifier, function, inst, (IrForm){op, count, ALL_IDS});
         else
-            verify_as(verifier, function, inst, form_of(inst));
+            verify_as(verifier, function, inst, ir_form_of(inst));
     }
 }
 
@@ -424,9 +336,9 @@ static void verify_function(Verifier *verifier, IrFunction *function)
         number_by_age(module, parameter, SpvOpFunctionParameter);
     }
     ir_foreach_inst (&function->variables, variable) {
-        verify_operands(verifier, variable, form_of(variable));
+        verify_operands(verifier, variable, ir_form_of(variable));
         if (ir_storage(variable) != SpvStorageClassFunction ||
-            (variable->op == SpvOpVariable && !variable_is_sound(variable)))
+            (variable->op == SpvOpVariable && !ir_variable_is_sound(variable)))
             fail_at(verifier, variable, "has a type or initializer that does not fit it");
         make_available(verifier, variable, false);
     }
@@ -442,6 +354,7 @@ void ir_verify(IrModule *module)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Verifier verifier = {.module = module, .oldest_stamp = ir_new_stamp(module)};
     module->size = 0;
+    ir_classify_variables(module);
     ir_foreach (module->functions, function)
         verify_function(&verifier, function);
     ir_arena_release(module->scratch, mark);
@@ -449,6 +362,7 @@ void ir_verify(IrModule *module)
 
 void ir_trust(IrModule *module, unsigned folds)
 {
+    ir_classify_variables(module);
     ir_foreach (module->functions, function) {
         start_function(module, function);
         ir_foreach_inst (&function->parameters, parameter)

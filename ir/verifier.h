@@ -4,13 +4,14 @@
 
 #include "ir/module.h"
 
-/* For the reader: what is wrong with a declaration that is about to be added, or NULL. */
-const char *ir_declaration_problem(const IrInst *inst);
+/* Whether the operands of a construct or a constant composite make up its type. */
+bool ir_members_match(const IrInst *inst);
 
 /* Whether the types and indices of its operands are as the passes expect. */
 bool ir_operands_fit(const IrInst *inst);
 
-/* Fails on the first fault in a function. It updates each function's control flow. */
+/* Fails on the first fault in a function. It updates each function's control flow, and classifies
+ * the variables. */
 void ir_verify(IrModule *module);
 
 /* In place of ir_verify, for a module that was written after it had been verified, and after

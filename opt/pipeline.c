@@ -108,13 +108,6 @@ static void verify(Run *run)
     run->is_verified = true;
 }
 
-/* In one block, a handle has nowhere else to be. */
-static bool may_misplace_handles(const IrModule *module, const IrFunction *function)
-{
-    return (module->has_handles && (function->blocks.count > 1 || function->cfg == IR_CFG_STALE)) ||
-           ir_has_capability(module, SpvCapabilityShaderNonUniform);
-}
-
 static void perform(IrModule *module, const Options *options, const Step *step)
 {
     const Flag *flag = step->flag;

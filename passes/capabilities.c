@@ -91,6 +91,7 @@ typedef struct {
     IR_VECTOR(uint16_t) alternatives; /* Lists of which any one will do. */
     IR_VECTOR(uint32_t) extensions;   /* Those that something in use may come from. */
     uint32_t last_list;
+    uint32_t doubtful; /* How many of those that may be removed are not known to be needed. */
 } Trimmer;
 
 static bool matches(const char *name, const char *const *prefixes, size_t count)
@@ -123,13 +124,14 @@ static uint8_t *state_of(const Trimmer *trimmer, uint32_t capability)
     return &trimmer->states[capability < CAPABILITY_LIMIT ? capability : 0];
 }
 
-static void need(const Trimmer *trimmer, uint32_t capability)
+static void need(Trimmer *trimmer, uint32_t capability)
 {
+    trimmer->doubtful -= *state_of(trimmer, capability) == DECLARED;
     *state_of(trimmer, capability) |= NEEDED;
 }
 
 /* Lists hold capabilities plus one. With none declared, one is implied by another capability. */
-static void need_first_declared(const Trimmer *trimmer, const uint16_t *list)
+static void need_first_declared(Trimmer *trimmer, const uint16_t *list)
 {
     for (const uint16_t *at = list; *at; at++) {
         if (*state_of(trimmer, *at - 1U) & DECLARED) {
@@ -141,7 +143,7 @@ static void need_first_declared(const Trimmer *trimmer, const uint16_t *list)
         need(trimmer, *list - 1U);
 }
 
-static void need_one_of(Trimmer *trimmer, uint16_t offset, bool prefers_first)
+static inline void need_one_of(Trimmer *trimmer, uint16_t offset, bool prefers_first)
 {
     const uint16_t *list = &ir_grammar_lists[offset];
     if (!offset || offset == trimmer->last_list)
@@ -180,16 +182,24 @@ static void note_operands(Trimmer *trimmer, const IrInst *inst, bool is_note)
     }
 }
 
+/* The commonest decorations need no capability that is ever removed. */
+static bool is_always_available(uint32_t decoration)
+{
+    return (decoration >= SpvDecorationLocation && decoration <= SpvDecorationOffset) ||
+           (decoration >= SpvDecorationBlock && decoration <= SpvDecorationMatrixStride);
+}
+
 static void note_decorations(Trimmer *trimmer, const IrInst *target)
 {
     ir_foreach_annotation (target, note) {
+        if (ir_note_is_name(note) || is_always_available(ir_note_decoration(note)))
+            continue;
         IrInst decoration = ir_note_as_inst(note);
-        if (!ir_note_is_name(note))
-            note_operands(trimmer, &decoration, true);
+        note_operands(trimmer, &decoration, true);
     }
 }
 
-static void note_width(const Trimmer *trimmer, const IrInst *type)
+static void note_width(Trimmer *trimmer, const IrInst *type)
 {
     bool is_float = type->op == SpvOpTypeFloat;
     uint32_t width = ir_word(type, 0);
@@ -223,7 +233,7 @@ static bool is_variable_pointer(const IrInst *inst)
            ir_pointee(inst->type)->flags & IR_HOLDS_POINTER;
 }
 
-static void note_image_type(const Trimmer *trimmer, const IrInst *type)
+static void note_image_type(Trimmer *trimmer, const IrInst *type)
 {
     uint32_t dim = ir_word(type, IR_IMAGE_DIM);
     if (dim == SpvDim1D)
@@ -236,7 +246,7 @@ static void note_image_type(const Trimmer *trimmer, const IrInst *type)
     }
 }
 
-static void note_stage(const Trimmer *trimmer, uint32_t model)
+static void note_stage(Trimmer *trimmer, uint32_t model)
 {
     if (model == SpvExecutionModelGeometry)
         need(trimmer, SpvCapabilityGeometryPointSize);
@@ -246,7 +256,7 @@ static void note_stage(const Trimmer *trimmer, uint32_t model)
 }
 
 /* Which of the grammar's alternatives offers these depends on the stage. */
-static void note_built_in(const Trimmer *trimmer, uint32_t built_in)
+static void note_built_in(Trimmer *trimmer, uint32_t built_in)
 {
     if (built_in != SpvBuiltInPrimitiveId && built_in != SpvBuiltInLayer &&
         built_in != SpvBuiltInViewportIndex)
@@ -256,7 +266,7 @@ static void note_built_in(const Trimmer *trimmer, uint32_t built_in)
     need(trimmer, SpvCapabilityMeshShadingEXT);
 }
 
-static void note_hidden_needs(const Trimmer *trimmer, const IrInst *inst)
+static void note_hidden_needs(Trimmer *trimmer, const IrInst *inst)
 {
     if (inst->op == SpvOpEntryPoint)
         note_stage(trimmer, ir_word(inst, IR_ENTRY_MODEL));
@@ -293,11 +303,15 @@ static bool needs_only_its_opcode(const IrInst *inst)
 {
     if (inst->flags & (IR_NON_UNIFORM | IR_DECORATED))
         return false;
-    if (ir_is_chain(inst) || inst->op == SpvOpConstant ||
+    if (ir_is_chain(inst) || inst->op == SpvOpConstant || inst->op == SpvOpTypeVector ||
+        (inst->op >= SpvOpBranch && inst->op <= SpvOpReturnValue) ||
         (inst->op == SpvOpStore && inst->count == 2))
         return true;
+    if (inst->op == SpvOpVariable || inst->op == SpvOpFunctionParameter)
+        return ir_storage(inst) == SpvStorageClassFunction &&
+               !(ir_pointee(inst->type)->flags & IR_HOLDS_POINTER);
     return (ir_effects(inst) & IR_LANEWISE || ir_moves_members(inst) || inst->op == SpvOpPhi ||
-            (inst->op == SpvOpLoad && inst->count == 1)) &&
+            inst->op == SpvOpFunctionCall || (inst->op == SpvOpLoad && inst->count == 1)) &&
            !(inst->type->flags & IR_HOLDS_POINTER);
 }
 
@@ -321,7 +335,7 @@ static void find_needs(Trimmer *trimmer)
 {
     IrModule *module = trimmer->module;
     ir_foreach_list (module, list)
-        if (list != &module->sections[IR_CAPABILITIES])
+        if (trimmer->doubtful && list != &module->sections[IR_CAPABILITIES])
             note_list(trimmer, list);
     ir_foreach (trimmer->alternatives, offset) {
         bool is_met = false;
@@ -355,19 +369,24 @@ static void remove_extensions(Trimmer *trimmer, const char *orphans)
 
 static void trim(IrModule *module, bool (*is_removable)(uint32_t capability))
 {
+    IrBlock *section = &module->sections[IR_CAPABILITIES];
     bool has_any = false;
-    ir_foreach_inst (&module->sections[IR_CAPABILITIES], inst)
-        has_any = has_any || (inst->op == SpvOpCapability && is_removable(ir_word(inst, 0)));
+    ir_foreach_inst (section, inst) {
+        inst->number = inst->op == SpvOpCapability && ir_word(inst, 0) > SpvCapabilityShader &&
+                       is_removable(ir_word(inst, 0));
+        has_any |= inst->number;
+    }
     if (!has_any)
         return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Trimmer trimmer = {.module = module,
                        .states = ir_new(module->scratch, uint8_t, CAPABILITY_LIMIT)};
-    IrBlock *section = &module->sections[IR_CAPABILITIES];
-    ir_foreach_inst (section, inst)
-        if (inst->op == SpvOpCapability)
-            *state_of(&trimmer, ir_word(inst, 0)) |=
-                DECLARED | (is_removable(ir_word(inst, 0)) ? 0 : FIXED);
+    ir_foreach_inst (section, inst) {
+        if (inst->op != SpvOpCapability)
+            continue;
+        trimmer.doubtful += inst->number;
+        *state_of(&trimmer, ir_word(inst, 0)) |= DECLARED | (inst->number ? 0 : FIXED);
+    }
     find_needs(&trimmer);
     IR_VECTOR(uint32_t) orphans = {0};
     for (IrInst *inst = section->first; inst; inst = inst->next) {
@@ -376,8 +395,10 @@ static void trim(IrModule *module, bool (*is_removable)(uint32_t capability))
                                         : NULL;
         if (!capability)
             continue;
-        if (*state_of(&trimmer, capability->value) & NEEDED || !is_removable(capability->value)) {
-            ir_push(module->scratch, trimmer.extensions, capability->extensions);
+        uint8_t state = *state_of(&trimmer, capability->value);
+        if (state & (NEEDED | FIXED) || (!(state & DECLARED) && !is_removable(capability->value))) {
+            if (ir_grammar_text[capability->extensions])
+                ir_push(module->scratch, trimmer.extensions, capability->extensions);
             continue;
         }
         /* What it implied is declared in its place, and then gets its own turn. */

@@ -162,7 +162,8 @@ static void replace_uses(Separator *separator)
     ir_foreach (separator->replaced, whole)
         ir_replace(whole, half_of(whole, IMAGE));
     ir_foreach (module->functions, function)
-        place_handles(module, function);
+        if (may_misplace_handles(module, function))
+            place_handles(module, function);
 }
 
 /* The type alone is no sign: OpSampledImage makes such values from separate resources. */

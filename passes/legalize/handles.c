@@ -50,6 +50,13 @@ static bool may_consume_handles(const IrInst *inst)
            !is_choice(inst) && !(ir_effects(inst) & (IR_SPECULATABLE | IR_TERMINATOR));
 }
 
+/* In one block, a handle has nowhere else to be. */
+bool may_misplace_handles(const IrModule *module, const IrFunction *function)
+{
+    return (module->has_handles && (function->blocks.count > 1 || function->cfg == IR_CFG_STALE)) ||
+           ir_has_capability(module, SpvCapabilityShaderNonUniform);
+}
+
 bool place_handles(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);

@@ -69,6 +69,7 @@ bool select_array_elements(IrModule *module, IrFunction *function);
 bool replace_choices(IrModule *module, IrFunction *function);
 bool strip_layouts(IrModule *module, IrFunction *function);
 bool place_handles(IrModule *module, IrFunction *function);
+bool may_misplace_handles(const IrModule *module, const IrFunction *function);
 
 /* Prepares for sinking each instruction that takes derivatives and has a divergent tag. */
 void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity uniformity);

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     IrModule *module;
-    uint32_t whole; /* On types. */
+    uint32_t open; /* On the types that hold or point to a struct, until they must stay whole. */
     IrInstVector pending;
 } Finder;
 
@@ -25,22 +25,25 @@ static uint32_t *indices_of(const IrInst *type)
     return ((Members *)type->data)->indices;
 }
 
-static void keep_whole(Finder *finder, IrInst *root)
+static IR_NO_INLINE void close_types(Finder *finder, IrInst *root)
 {
-    if (root->stamp == finder->whole || root == &ir_no_type)
-        return;
     ir_push(finder->module->scratch, finder->pending, root);
     while (finder->pending.count) {
         IrInst *type = finder->pending.items[--finder->pending.count];
-        if (type->stamp == finder->whole || !(ir_effects(type) & IR_DECLARES_TYPE) ||
-            type->op == SpvOpTypeFunction)
+        if (type->stamp != finder->open)
             continue;
-        type->stamp = finder->whole;
+        type->stamp = 0;
         if (type->op == SpvOpTypeStruct)
             memset(indices_of(type), 0, type->count * sizeof(uint32_t));
         ir_foreach_id (type, i)
             ir_push(finder->module->scratch, finder->pending, ir_arg(type, i));
     }
+}
+
+static inline void keep_whole(Finder *finder, IrInst *type)
+{
+    if (type->stamp == finder->open)
+        close_types(finder, type);
 }
 
 static bool is_seen_outside(const IrInst *pointer_type)
@@ -58,8 +61,22 @@ static bool is_seen_outside(const IrInst *pointer_type)
     }
 }
 
+/* A pointer that was declared forward is seen outside, and closes its own type. */
+static void open_type(Finder *finder, IrInst *type)
+{
+    bool holds_struct = type->op == SpvOpTypeStruct;
+    if (!holds_struct && type->op != SpvOpTypeFunction)
+        ir_foreach_id (type, i)
+            holds_struct |= ir_arg(type, i)->stamp == finder->open;
+    if (!holds_struct)
+        return;
+    type->stamp = finder->open;
+    if (type->op == SpvOpTypePointer && is_seen_outside(type))
+        close_types(finder, type);
+}
+
 /* Where the indices of an instruction start, and the type that they lead into; NULL if none. */
-static IrInst *indexed_type(const IrInst *inst, unsigned *first)
+static inline IrInst *indexed_type(const IrInst *inst, unsigned *first)
 {
     *first = inst->op == SpvOpCompositeInsert ? 2 : 1;
     if (ir_is_chain(inst))
@@ -106,8 +123,6 @@ static bool is_about_numbers(const IrInst *inst)
 
 static void find_members(Finder *finder, IrInst *inst)
 {
-    if (inst->op == SpvOpTypePointer && is_seen_outside(inst))
-        keep_whole(finder, inst);
     if (lists_members(inst) && inst->type->op == SpvOpTypeStruct)
         ((Members *)inst->type->data)->is_constructed = true;
     if (names_no_member(inst))
@@ -125,7 +140,8 @@ static void find_members(Finder *finder, IrInst *inst)
         }
         return;
     }
-    for (; at < inst->count; type = ir_member_type(type, index_at(inst, at++)))
+    for (; at < inst->count && type->stamp == finder->open;
+         type = ir_member_type(type, index_at(inst, at++)))
         if (type->op == SpvOpTypeStruct)
             indices_of(type)[index_at(inst, at)] = 0;
 }
@@ -143,7 +159,8 @@ static void renumber_uses(IrModule *module, IrInst *inst)
     if (lists_members(inst) && inst->type->op == SpvOpTypeStruct)
         drop_dead_operands(inst, inst->type);
     unsigned at;
-    for (IrInst *type = indexed_type(inst, &at); type && at < inst->count; at++) {
+    for (IrInst *type = indexed_type(inst, &at);
+         type && (type->op == SpvOpTypeStruct || ir_is_array(type)) && at < inst->count; at++) {
         uint64_t old = index_at(inst, at);
         uint64_t index = type->op == SpvOpTypeStruct ? indices_of(type)[old] : old;
         type = ir_member_type(type, old);
@@ -201,7 +218,8 @@ static void renumber_members(IrModule *module, IrInstVector structs)
             if (ir_is_chain(inst) || ir_moves_members(inst))
                 renumber_uses(module, inst);
     ir_foreach (structs, type)
-        shrink_type(module, type);
+        if (((Members *)type->data)->live_count < type->count)
+            shrink_type(module, type);
 }
 
 void pass_remove_dead_members(IrModule *module)
@@ -209,21 +227,23 @@ void pass_remove_dead_members(IrModule *module)
     if (!module->is_shader || ir_has_capability(module, SpvCapabilityLinkage))
         return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Finder finder = {.module = module, .whole = ir_new_stamp(module)};
+    Finder finder = {.module = module, .open = ir_new_stamp(module)};
     IrBlock *globals = &module->sections[IR_GLOBALS];
     IrInstVector structs = {0};
-    ir_foreach_inst (globals, type) {
-        if (type->op == SpvOpTypeStruct) {
-            start_members(module, type);
-            ir_push(module->scratch, structs, type);
+    ir_foreach_inst (globals, inst) {
+        if (inst->op == SpvOpTypeStruct) {
+            start_members(module, inst);
+            ir_push(module->scratch, structs, inst);
         }
+        if (ir_effects(inst) & IR_DECLARES_TYPE)
+            open_type(&finder, inst);
+        else if (inst->op != SpvOpVariable && inst->op != SpvOpConstant)
+            find_members(&finder, inst);
     }
-    ir_foreach_inst (globals, inst)
-        find_members(&finder, inst);
     /* Often all structs are inputs, outputs or buffers. */
     bool has_candidates = false;
     ir_foreach (structs, type)
-        has_candidates |= type->stamp != finder.whole;
+        has_candidates |= type->stamp == finder.open;
     if (has_candidates)
         ir_foreach (module->functions, function)
             ir_foreach_in_function (function, inst)

@@ -1,7 +1,7 @@
 /* A constant is frozen where it stands, so that the types and constants after it may keep naming
  * it. */
+#include "ir/declarations.h"
 #include "ir/notes.h"
-#include "ir/verifier.h"
 #include "passes/encoding/encoding.h"
 #include "passes/specialize/specialize.h"
 
@@ -47,7 +47,7 @@ void freeze_spec_constant(IrModule *module, IrInst *constant)
     constant->is_fresh = true;
     module->edits++;
     ir_drop_notes(module, constant, is_spec_id);
-    const char *problem = ir_declaration_problem(constant);
+    const char *problem = ir_declaration_problem(constant, ir_form_of(constant));
     if (problem)
         ir_fail(module, "the constant %s %s", ir_display_name(module, constant), problem);
 }
