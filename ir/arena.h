@@ -107,6 +107,11 @@ char *ir_format(IrArena *arena, const char *format, ...) __attribute__((format(I
 
 IR_NO_INLINE void *ir_grow(IrArena *arena, const void *items, uint32_t *capacity, size_t item_size);
 
+/* Gives an empty vector room for so many items. */
+#define ir_reserve(arena, vector, room)                                                            \
+    ((vector).capacity = (room),                                                                   \
+     (vector).items = ir_allocate_raw(arena, (vector).capacity * sizeof *(vector).items))
+
 #define ir_push(arena, vector, ...)                                                                \
     do {                                                                                           \
         if (IR_RARELY((vector).count == (vector).capacity))                                        \

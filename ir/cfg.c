@@ -48,11 +48,6 @@ static IrBlock *next_successor(IrBlock *block, uint32_t visit)
     return NULL;
 }
 
-static IrBlockVector new_blocks(IrArena *arena, uint32_t capacity)
-{
-    return (IrBlockVector){ir_allocate_raw(arena, capacity * sizeof(IrBlock *)), 0, capacity};
-}
-
 static IR_INLINE IrBlock *pop_block(IrBlockVector *stack)
 {
     uint32_t count = --stack->count;
@@ -63,8 +58,9 @@ static IR_INLINE IrBlock *pop_block(IrBlockVector *stack)
 
 static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
 {
-    IrBlockVector stack = new_blocks(module->scratch, function->blocks.count + 8);
-    IrBlockVector postorder = new_blocks(module->scratch, function->blocks.count + 8);
+    IrBlockVector stack = {0}, postorder = {0};
+    ir_reserve(module->scratch, stack, function->blocks.count + 8);
+    ir_reserve(module->scratch, postorder, function->blocks.count + 8);
     uint32_t visit = ir_new_stamp(module);
     enter(module, &stack, function->entry, visit);
     while (stack.count) {
@@ -250,7 +246,7 @@ static void check_entry(IrModule *module, IrFunction *function, const IrBlock *b
 static void place_blocks(IrModule *module, IrFunction *function, IrBlockVector postorder)
 {
     if (function->blocks.capacity < postorder.count)
-        function->blocks = new_blocks(module->arena, postorder.count + postorder.count / 4);
+        ir_reserve(module->arena, function->blocks, postorder.count + postorder.count / 4);
     function->blocks.count = 0;
     function->entry->is_dead = function->is_unstructured = false;
     IrBlock *open = NULL;

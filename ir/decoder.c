@@ -347,6 +347,7 @@ static IR_NO_INLINE void decode_note_by_grammar(IrDecoder *decoder, IrNote *note
     decode_by_grammar(decoder, &inst, at + first, true);
     note->count = inst.count;
     note->id_mask = inst.id_mask;
+    decoder->module->has_notes_with_ids |= inst.id_mask != 0;
     note->text_mask = inst.text_mask;
 }
 

@@ -9,6 +9,7 @@
 
 typedef struct IrInst IrInst;
 typedef struct IrNote IrNote;
+typedef struct IrUseLists IrUseLists;
 typedef struct IrBlock IrBlock;
 typedef struct IrFunction IrFunction;
 typedef IR_VECTOR(IrInst *) IrInstVector;
@@ -109,7 +110,7 @@ struct IrFunction {
     uint32_t value_count;            /* As last counted, to size tables. */
     IrFunctionVector source_callees; /* As the input had them, for messages. */
     /* Kept by ir/uses.c. */
-    IrInstVector uses;
+    IrUseLists *uses;
     uint32_t uses_stamp, search;
     /* Set by ir_call_order. */
     IrInstVector calls;

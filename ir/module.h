@@ -46,6 +46,7 @@ typedef struct {
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
     bool is_shader, has_addresses;
+    bool has_notes_with_ids;
     bool has_handles;       /* Or had. */
     bool is_repaired;       /* In a way that a validator may not ask for. */
     bool is_for_transpiler; /* Passes avoid forms that HLSL, MSL or GLSL cannot express. */

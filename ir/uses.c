@@ -7,7 +7,7 @@
 /* Values are stamped as the walk passes them, so it lists little but what lies outside. */
 typedef struct {
     IrModule *module;
-    IrInstVector found;
+    IrUseLists lists;
     uint32_t stamp, location;
 } Lister;
 
@@ -18,20 +18,31 @@ bool ir_is_described_only(const IrInst *user, const IrInst *operand)
                                     (ir_is_variable(operand) && ir_is_global(operand)));
 }
 
-static IR_INLINE void add(Lister *lister, IrInst *inst)
+static IR_INLINE void add_to(Lister *lister, IrInstVector *list, IrInst *inst)
 {
-    if (!inst || inst == &ir_no_type || inst->stamp == lister->stamp)
+    if (inst->stamp == lister->stamp)
         return;
     inst->stamp = lister->stamp;
-    ir_push(lister->module->scratch, lister->found, inst);
+    ir_push(lister->module->scratch, *list, inst);
+}
+
+static IR_INLINE void add(Lister *lister, IrInst *inst)
+{
+    IrUseLists *lists = &lister->lists;
+    add_to(lister,
+           ir_is_variable(inst)        ? &lists->variables
+           : inst->op == SpvOpFunction ? &lists->functions
+                                       : &lists->others,
+           inst);
 }
 
 static IR_NO_INLINE void add_location(Lister *lister, uint32_t index)
 {
     const IrLocation *location = &lister->module->locations.items[lister->location = index];
-    add(lister, location->line);
-    add(lister, location->debug_line);
-    add(lister, location->debug_scope);
+    IrInst *parts[] = {location->line, location->debug_line, location->debug_scope};
+    for (unsigned i = 0; i < IR_LENGTH(parts); i++)
+        if (parts[i])
+            add(lister, parts[i]);
 }
 
 static IR_NO_INLINE void add_note_operands(Lister *lister, const IrInst *inst)
@@ -57,8 +68,8 @@ static void add_list(Lister *lister, const IrBlock *list)
             add_location(lister, inst->location);
         if (IR_RARELY(inst->flags & IR_DECORATED))
             add_note_operands(lister, inst);
-        if (inst->type->stamp != stamp)
-            add(lister, inst->type);
+        if (inst->type != &ir_no_type)
+            add_to(lister, &lister->lists.others, inst->type);
         const IrOperand *args = inst->args;
         for (unsigned i = 0, end = ir_values_end(inst), mask = inst->id_mask; i < end; i++)
             if (ir_mask_has_ref(mask, i) && args[i].ref->stamp != stamp)
@@ -66,25 +77,23 @@ static void add_list(Lister *lister, const IrBlock *list)
     }
 }
 
-IrInstVector ir_uses_of(IrUses uses, IrFunction *function)
+const IrUseLists *ir_uses_of(IrUses uses, IrFunction *function)
 {
     if (function->uses_stamp == uses.stamp)
         return function->uses;
     IrModule *module = uses.module;
     if (function->cfg == IR_CFG_STALE)
         ir_update_cfg(module, function);
-    enum { FIRST_CAPACITY = 32 };
-    Lister lister = {
-        module,
-        {ir_allocate_raw(module->scratch, FIRST_CAPACITY * sizeof(IrInst *)), 0, FIRST_CAPACITY},
-        ir_new_stamp(module),
-        0};
-    add_list(&lister, &function->parameters);
-    add_list(&lister, &function->variables);
+    Lister *lister = ir_allocate_raw(module->scratch, sizeof *lister);
+    *lister = (Lister){module, .stamp = ir_new_stamp(module)};
+    ir_reserve(module->scratch, lister->lists.others, 32);
+    ir_reserve(module->scratch, lister->lists.variables, 16);
+    add_list(lister, &function->parameters);
+    add_list(lister, &function->variables);
     ir_foreach_block (function, block)
-        add_list(&lister, block);
+        add_list(lister, block);
     function->uses_stamp = uses.stamp;
-    return function->uses = lister.found;
+    return function->uses = &lister->lists;
 }
 
 /* Listing a function changes the stamps of its callees. */
@@ -94,9 +103,9 @@ static IrFunctionVector find_call_tree(IrUses uses, IrFunction *root)
     uint32_t search = root->search = ir_new_stamp(uses.module);
     ir_push(uses.module->scratch, tree, root);
     for (uint32_t i = 0; i < tree.count; i++) {
-        IrInstVector used = ir_uses_of(uses, tree.items[i]);
-        ir_foreach (used, inst) {
-            if (inst->op != SpvOpFunction || ((IrFunction *)inst)->search == search)
+        IrInstVector callees = ir_uses_of(uses, tree.items[i])->functions;
+        ir_foreach (callees, inst) {
+            if (((IrFunction *)inst)->search == search)
                 continue;
             ((IrFunction *)inst)->search = search;
             ir_push(uses.module->scratch, tree, (IrFunction *)inst);
@@ -109,18 +118,19 @@ IrInstVector ir_variables_used(IrUses uses, IrFunction *function, IrFunctionVect
 {
     IrFunctionVector tree = find_call_tree(uses, function);
     Lister lister = {.module = uses.module, .stamp = ir_new_stamp(uses.module)};
+    IrInstVector *found = &lister.lists.variables;
+    ir_reserve(uses.module->scratch, *found, function->uses->variables.count + 8);
     ir_foreach (tree, member)
-        ir_foreach (member->uses, inst)
-            if (ir_is_variable(inst))
-                add(&lister, inst);
+        ir_foreach (member->uses->variables, variable)
+            add_to(&lister, found, variable);
     /* An initializer may be another variable. */
-    for (uint32_t at = 0; at < lister.found.count; at++) {
-        const IrInst *variable = lister.found.items[at];
+    for (uint32_t at = 0; at < found->count; at++) {
+        const IrInst *variable = found->items[at];
         for (unsigned i = 1; i < variable->count; i++)
             if (ir_is_variable(ir_arg(variable, i)))
-                add(&lister, ir_arg(variable, i));
+                add_to(&lister, found, ir_arg(variable, i));
     }
     if (functions)
         *functions = tree;
-    return lister.found;
+    return *found;
 }

@@ -19,8 +19,13 @@ static inline IrUses ir_start_uses(IrModule *module)
 /* Debug information may name it, but does not keep it alive. */
 bool ir_is_described_only(const IrInst *user, const IrInst *operand);
 
-/* The declarations, functions, lines and scopes, in the order of their first use. */
-IrInstVector ir_uses_of(IrUses uses, IrFunction *function);
+/* Each list is in the order of first use. */
+struct IrUseLists {
+    IrInstVector variables, functions;
+    IrInstVector others; /* Types, constants, debug information, lines and scopes. */
+};
+
+const IrUseLists *ir_uses_of(IrUses uses, IrFunction *function);
 
 /* The global variables that the function's static call tree uses, each once. `functions` gets that
  * tree, unless it is NULL. */

@@ -51,6 +51,7 @@ static void trim_entry_point(IrUses uses, IrInst *entry, PassPreserve preserve)
     ir_foreach (variables, variable)
         variable->stamp = used;
     IrInstVector list = {0};
+    ir_reserve(module->scratch, list, entry->count);
     for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++) {
         IrInst *variable = ir_arg(entry, i);
         if (variable->stamp == listed || !may_be_listed(module, variable) ||

@@ -35,7 +35,7 @@ static IR_INLINE void mark_operands(Sweeper *sweeper, const IrInst *inst)
         if (inst->op != IR_DEBUG || !ir_is_described_only(inst, operand))
             mark(sweeper, operand);
     }
-    if (inst->flags & IR_DECORATED)
+    if (sweeper->module->has_notes_with_ids)
         ir_foreach_annotation (inst, note)
             ir_foreach_note_id (note, i)
                 mark(sweeper, ir_note_arg(note, i));
@@ -110,21 +110,29 @@ static bool describes_live_global(const Sweeper *sweeper, const IrInst *inst)
            ir_arg(inst, VARIABLE)->stamp == sweeper->live;
 }
 
+/* Listing takes their stamps from what is live, and they get them back here. */
+static void mark_code(Sweeper *sweeper, IrFunction *function)
+{
+    function->search = sweeper->live;
+    const IrUseLists *lists = ir_uses_of(sweeper->uses, function);
+    ir_foreach (lists->others, inst)
+        mark(sweeper, inst);
+    ir_foreach (lists->variables, variable)
+        mark(sweeper, variable);
+    ir_foreach (lists->functions, callee)
+        if (((IrFunction *)callee)->search == sweeper->live)
+            callee->stamp = sweeper->live;
+        else
+            mark(sweeper, callee);
+}
+
 static void propagate(Sweeper *sweeper)
 {
     while (sweeper->pending.count) {
         IrInst *inst = sweeper->pending.items[--sweeper->pending.count];
         mark_uses(sweeper, inst);
-        if (inst->op != SpvOpFunction)
-            continue;
-        ((IrFunction *)inst)->search = sweeper->live;
-        /* Listing takes their stamps from live declarations, which get them back here. */
-        IrInstVector used = ir_uses_of(sweeper->uses, (IrFunction *)inst);
-        ir_foreach (used, global)
-            if (global->op != SpvOpFunction || ((IrFunction *)global)->search != sweeper->live)
-                mark(sweeper, global);
-            else
-                global->stamp = sweeper->live;
+        if (inst->op == SpvOpFunction)
+            mark_code(sweeper, (IrFunction *)inst);
     }
 }
 
