@@ -323,9 +323,22 @@ static inline bool ir_has_block(const IrBlockVector *blocks, uint32_t index)
     ir_foreach_block (function, inst##_block)                                                      \
         ir_foreach_inst (inst##_block, inst)
 
-#define ir_foreach_id(inst, index)                                                                 \
-    for (unsigned index = 0; index < (inst)->count; index++)                                       \
-        if (ir_is_ref(inst, index))
+/* The first operand from `index` on that is a reference; `end` or more if there is none. Stepping
+ * over literals without a branch saves a mispredicted one. */
+static IR_INLINE unsigned ir_next_ref(unsigned id_mask, unsigned index, unsigned end)
+{
+    if (IR_RARELY(end > 16)) {
+        while (index < end && !ir_mask_has_ref(id_mask, index))
+            index++;
+        return index;
+    }
+    return index + __builtin_ctz((id_mask | 1U << 31) >> index);
+}
+
+#define ir_foreach_id_before(inst, end, index)                                                     \
+    for (unsigned index = 0; (index = ir_next_ref((inst)->id_mask, index, end)) < (end); index++)
+
+#define ir_foreach_id(inst, index) ir_foreach_id_before (inst, (inst)->count, index)
 
 #define ir_foreach_target(terminator, index)                                                       \
     for (unsigned index = ir_targets_first(terminator), index##_end = ir_targets_end(terminator);  \

@@ -71,8 +71,9 @@ static void add_list(Lister *lister, const IrBlock *list)
         if (inst->type != &ir_no_type)
             add_to(lister, &lister->lists.others, inst->type);
         const IrOperand *args = inst->args;
-        for (unsigned i = 0, end = ir_values_end(inst), mask = inst->id_mask; i < end; i++)
-            if (ir_mask_has_ref(mask, i) && args[i].ref->stamp != stamp)
+        unsigned end = ir_values_end(inst);
+        ir_foreach_id_before (inst, end, i)
+            if (args[i].ref->stamp != stamp)
                 add_operand(lister, inst, i);
     }
 }

@@ -172,9 +172,9 @@ static IR_INLINE bool mark_operands(Pruner *pruner, IrInst *inst)
         mark_members(pruner, inst, demand);
         return demand != EVERYTHING || inst->op != SpvOpCompositeConstruct;
     } else {
-        for (unsigned i = 0, end = ir_values_end(inst); i < end; i++)
-            if (ir_is_ref(inst, i))
-                mark(pruner, ir_arg(inst, i), EVERYTHING);
+        unsigned end = ir_values_end(inst);
+        ir_foreach_id_before (inst, end, i)
+            mark(pruner, ir_arg(inst, i), EVERYTHING);
     }
     return false;
 }
