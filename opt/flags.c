@@ -103,8 +103,8 @@ static const Flag FLAGS[] = {
          "Make local each Private variable that only one entry function uses."),
     ON_FUNCTIONS("--convert-local-access-chains", pass_convert_local_chains, SETTLES,
                  "Replace constant access chains into local variables by extracts and inserts."),
-    ON_FUNCTIONS("--copy-propagate-arrays", forward_copies, 0,
-                 "Read from the source in place of a local copy, if neither changes."),
+    STEP("--copy-propagate-arrays", promote, PASS_FORWARD_COPIES, 0,
+         "Read from the source in place of a local copy, if neither changes."),
     STEP_WITH("--reduce-load-size", "SHARE", parse_share, narrow_loads,
               "Load just the members in use, if they are less than this share of a struct or "
               "array. Without a value it is 0.9.",

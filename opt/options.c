@@ -131,6 +131,12 @@ const char *options_add_flag(Options *options, const char *text)
     ir_raise(options->arena->failure, "unknown flag %s; --help lists the flags", text);
 }
 
+bool options_end_with(const Options *options, void (*pass)(IrModule *module))
+{
+    return options->steps.count &&
+           options->steps.items[options->steps.count - 1].flag->module_pass == pass;
+}
+
 PassPreserve options_preserve(const Options *options)
 {
     return (PassPreserve){.interface = options->switches & PRESERVE_INTERFACE,

@@ -122,6 +122,7 @@ const Flag *flag_at(size_t index);
 void options_start(Options *options, IrArena *arena);
 /* Returns a warning, or NULL. Raises the arena's failure for a flag that it cannot take. */
 const char *options_add_flag(Options *options, const char *text);
+bool options_end_with(const Options *options, void (*pass)(IrModule *module));
 PassPreserve options_preserve(const Options *options);
 
 #endif

@@ -34,8 +34,7 @@ static bool turn_memory_into_values(IrModule *module, IrFunction *function, cons
     pass_promote(module, function, PASS_PROMOTE_ALL);
     for (unsigned round = 0; again && round < MAX_ROUNDS; round++) {
         again = pass_simplify(module, function, recipe->simplify);
-        again |= pass_forward_copies(module, function);
-        again |= pass_promote(module, function, PASS_PROMOTE_ALL);
+        again |= pass_promote(module, function, PASS_PROMOTE_ALL | PASS_FORWARD_COPIES);
         if (!again && recipe->unrolls && pass_unroll(module, function, goal))
             again = has_unrolled = true;
     }
@@ -123,6 +122,6 @@ void run_recipe(IrModule *module, const Options *options, unsigned recipe)
     pass_legalize_declarations(module);
     if (recipe == RECIPE_FIX_DXC || recipe == RECIPE_SIZE)
         pass_trim_capabilities(module);
-    else if (recipe == RECIPE_SPEED)
+    else if (recipe == RECIPE_SPEED && !options_end_with(options, pass_trim_capabilities))
         pass_trim_speculative_capabilities(module);
 }

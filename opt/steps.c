@@ -27,11 +27,6 @@ void inline_calls(IrModule *module, const Options *options, unsigned goal)
             pass_fix_storage_classes(module, function);
 }
 
-void forward_copies(IrModule *module, IrFunction *function)
-{
-    pass_forward_copies(module, function);
-}
-
 void promote(IrModule *module, const Options *options, unsigned features)
 {
     ir_foreach (module->functions, function)

@@ -17,7 +17,6 @@ void compact_ids(IrModule *module, const Options *options, unsigned features);
 void already_done(IrModule *module, const Options *options, unsigned features);
 void split_descriptors(IrModule *module, const Options *options, unsigned features);
 
-void forward_copies(IrModule *module, IrFunction *function);
 void prune_values(IrModule *module, IrFunction *function);
 void unroll(IrModule *module, IrFunction *function);
 

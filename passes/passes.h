@@ -33,9 +33,9 @@ enum {
     PASS_PROMOTE_WITHOUT_PHIS = 1 << 1,
     PASS_MAKE_PHIS = 1 << 2, /* Includes the one before. */
     PASS_PROMOTE_ALL = (1 << 3) - 1,
+    PASS_FORWARD_COPIES = 1 << 3, /* Before the others. */
 };
 bool pass_promote(IrModule *module, IrFunction *function, unsigned features);
-bool pass_forward_copies(IrModule *module, IrFunction *function);
 bool pass_narrow_loads(IrModule *module, IrFunction *function);
 /* Narrows where the members that are used are less than this share of all. */
 bool pass_narrow_loads_below(IrModule *module, IrFunction *function, double share);

@@ -173,20 +173,16 @@ static void record_inst(IrModule *module, IrInst *inst, uint32_t stamp)
     }
 }
 
-bool pass_forward_copies(IrModule *module, IrFunction *function)
+bool forward_copies(IrModule *module, IrFunction *function, IrInstVector accesses)
 {
-    if (!function->variables.first)
-        return false;
-    ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     uint32_t stamp = ir_new_stamp(module), table_stamp = ir_new_stamp(module);
     ir_foreach_inst (&function->variables, variable) {
         variable->stamp = stamp;
         variable->data = ir_new(module->scratch, Copy, 1);
     }
-    ir_foreach_in_function (function, inst)
-        if (ir_may_use_pointers(inst))
-            record_inst(module, inst, stamp);
+    ir_foreach (accesses, inst)
+        record_inst(module, inst, stamp);
     bool changed = false;
     ir_foreach_inst (&function->variables, variable) {
         const Copy *copy = variable->data;

@@ -52,6 +52,15 @@ static bool start_usages(Globals *globals)
     return found;
 }
 
+/* Most instructions that take pointers are plain accesses to other variables. */
+static inline bool is_other_access(const Globals *globals, const IrInst *inst)
+{
+    bool has_one_pointer =
+        inst->op == SpvOpLoad || ir_is_chain(inst) ||
+        (inst->op == SpvOpStore && ir_store_value(inst)->type->op != SpvOpTypePointer);
+    return has_one_pointer && !usage_of(globals, ir_root(ir_pointer(inst)));
+}
+
 static void record_uses(Globals *globals, IrInst *inst, bool runs_once)
 {
     ir_foreach_id (inst, i) {
@@ -114,7 +123,8 @@ bool pass_localize_globals(IrModule *module)
         ir_foreach_inst (&function->variables, variable)
             record_uses(&globals, variable, false);
         ir_foreach_in_function (function, inst)
-            if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG)
+            if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG &&
+                !is_other_access(&globals, inst))
                 record_uses(&globals, inst, is_entry);
     }
     ir_foreach (globals.stores, store) {

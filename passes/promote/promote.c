@@ -2,7 +2,7 @@
 #include "passes/promote/promote.h"
 
 #include "ir/cfg.h"
-#include "ir/notes.h"
+#include "ir/memory.h"
 
 bool find_access_path(const IrInst *pointer, AccessPath *path)
 {
@@ -48,42 +48,66 @@ bool is_plain_variable(const IrInst *variable)
     return variable->op == SpvOpVariable && !(variable->flags & IR_ORDERED);
 }
 
-/* After a first round, that is usually why they are still there. */
-static bool all_have_variable_index(IrModule *module, const IrFunction *function)
+static inline bool takes_stamped(const IrInst *inst, uint32_t stamp)
 {
-    uint32_t unknown = ir_new_stamp(module), count = 0;
-    ir_foreach_inst (&function->variables, variable) {
-        if (!ir_member_count(ir_pointee(variable->type)) &&
-            !ir_is_array(ir_pointee(variable->type)))
-            return false;
-        variable->stamp = unknown;
-        count++;
-    }
-    ir_foreach_in_function (function, inst) {
-        const IrInst *chain =
-            inst->op == SpvOpLoad || inst->op == SpvOpStore ? ir_pointer(inst) : inst;
-        if (chain == inst || !ir_is_chain(chain) || ir_pointer(chain)->stamp != unknown ||
-            chain->count < 2 || ir_is_constant(ir_arg(chain, 1)))
-            continue;
-        ir_pointer(chain)->stamp = 0;
-        if (!--count)
+    ir_foreach_id (inst, i) {
+        IrInst *operand = ir_arg(inst, i);
+        /* A phi may name a chain that the walk has not passed. */
+        if ((inst->op == SpvOpPhi ? ir_root(operand) : operand)->stamp == stamp)
             return true;
     }
     return false;
+}
+
+IrInstVector find_accesses(IrModule *module, IrFunction *function)
+{
+    ir_update_cfg(module, function);
+    uint32_t stamp = ir_new_stamp(module);
+    IrInstVector accesses = {0};
+    ir_reserve(module->scratch, accesses, 64);
+    ir_foreach_inst (&function->variables, variable)
+        variable->stamp = stamp;
+    ir_foreach_in_function (function, inst) {
+        bool is_load = inst->op == SpvOpLoad;
+        if (is_load ? ir_pointer(inst)->stamp != stamp
+                    : !ir_may_use_pointers(inst) || !takes_stamped(inst, stamp))
+            continue;
+        if (ir_is_chain(inst))
+            inst->stamp = stamp;
+        ir_push(module->scratch, accesses, inst);
+    }
+    return accesses;
+}
+
+bool pass_split_variables(IrModule *module, IrFunction *function, uint32_t max_members)
+{
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    bool changed = has_splittable_variable(function) &&
+                   split_variables(module, function, find_accesses(module, function), max_members);
+    ir_arena_release(module->scratch, mark);
+    return changed;
 }
 
 bool pass_promote(IrModule *module, IrFunction *function, unsigned features)
 {
     if (!function->variables.first)
         return false;
-    ir_update_cfg(module, function);
-    if (all_have_variable_index(module, function))
-        return false;
-    bool changed =
-        features & PASS_SPLIT_VARIABLES && pass_split_variables(module, function, UINT32_MAX);
     IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrInstVector accesses = find_accesses(module, function);
+    bool changed = false;
+    if (features & PASS_FORWARD_COPIES && forward_copies(module, function, accesses)) {
+        ir_arena_release(module->scratch, mark);
+        accesses = find_accesses(module, function);
+        changed = true;
+    }
+    if (features & PASS_SPLIT_VARIABLES &&
+        split_variables(module, function, accesses, UINT32_MAX)) {
+        ir_arena_release(module->scratch, mark);
+        accesses = find_accesses(module, function);
+        changed = true;
+    }
     if (features & (PASS_PROMOTE_WITHOUT_PHIS | PASS_MAKE_PHIS))
-        changed |= build_ssa(module, function, features & PASS_MAKE_PHIS);
+        changed |= build_ssa(module, function, accesses, features & PASS_MAKE_PHIS);
     ir_arena_release(module->scratch, mark);
     return changed;
 }

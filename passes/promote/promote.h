@@ -24,6 +24,16 @@ IrInst *constant_at(IrModule *module, IrInst *load, IrInst *constant);
 /* Whether a local variable may be replaced by values or by other variables. */
 bool is_plain_variable(const IrInst *variable);
 
-bool build_ssa(IrModule *module, IrFunction *function, bool makes_phis);
+/* The instructions that take a local variable or a chain into one, in the order of the blocks. It
+ * lies in the scratch arena. */
+IrInstVector find_accesses(IrModule *module, IrFunction *function);
+
+bool has_splittable_variable(const IrFunction *function);
+
+/* These return whether they changed anything, which outdates the accesses. */
+bool forward_copies(IrModule *module, IrFunction *function, IrInstVector accesses);
+bool split_variables(IrModule *module, IrFunction *function, IrInstVector accesses,
+                     uint32_t max_members);
+bool build_ssa(IrModule *module, IrFunction *function, IrInstVector accesses, bool makes_phis);
 
 #endif

@@ -3,7 +3,6 @@
  *   S s; s.a = x; y = s.b[i];   =>   float s_a; float s_b[4]; s_a = x; y = s_b[i];
  *
  * A part with a run-time index stays whole, but no longer keeps its neighbours in memory. */
-#include "ir/cfg.h"
 #include "ir/debug.h"
 #include "ir/memory.h"
 #include "passes/promote/promote.h"
@@ -233,12 +232,26 @@ static void rewrite_inst(Splitter *splitter, IrInst *inst)
             rewrite_operand(splitter, inst, i);
 }
 
+static bool is_splittable(const IrInst *variable)
+{
+    return is_plain_variable(variable) && can_split(ir_pointee(variable->type)) &&
+           !(variable->flags & IR_READ_ONLY);
+}
+
+bool has_splittable_variable(const IrFunction *function)
+{
+    ir_foreach_inst (&function->variables, variable)
+        if (is_splittable(variable))
+            return true;
+    return false;
+}
+
 static bool start_variables(Splitter *splitter)
 {
     bool found = false;
     ir_foreach_inst (&splitter->function->variables, variable) {
         IrInst *type = ir_pointee(variable->type);
-        if (!is_plain_variable(variable) || !can_split(type) || variable->flags & IR_READ_ONLY)
+        if (!is_splittable(variable))
             continue;
         Part *part = ir_new(splitter->module->scratch, Part, 1);
         *part = (Part){.type = type, .stores = ir_initializer(variable) != NULL};
@@ -268,13 +281,12 @@ static bool decide_variables(Splitter *splitter)
     return found;
 }
 
-static bool split(Splitter *splitter)
+static bool split(Splitter *splitter, IrInstVector accesses)
 {
     if (!start_variables(splitter))
         return false;
-    ir_foreach_in_function (splitter->function, inst)
-        if (ir_may_use_pointers(inst))
-            record_operands(splitter, inst);
+    ir_foreach (accesses, inst)
+        record_operands(splitter, inst);
     if (!decide_variables(splitter))
         return false;
     ir_foreach (splitter->accesses, inst)
@@ -289,14 +301,15 @@ static bool split(Splitter *splitter)
     return true;
 }
 
-bool pass_split_variables(IrModule *module, IrFunction *function, uint32_t max_members)
+bool split_variables(IrModule *module, IrFunction *function, IrInstVector accesses,
+                     uint32_t max_members)
 {
-    ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     bool changed = split(&(Splitter){.module = module,
                                      .function = function,
                                      .stamp = ir_new_stamp(module),
-                                     .max_members = max_members});
+                                     .max_members = max_members},
+                         accesses);
     ir_arena_release(module->scratch, mark);
     return changed;
 }

@@ -96,13 +96,11 @@ static void record_access(Ssa *ssa, Slot *slot, IrInst *inst)
 
 static void record_inst(Ssa *ssa, IrInst *inst)
 {
-    bool is_access = false;
     ir_foreach_id (inst, i) {
         IrInst *operand = ir_arg(inst, i);
         Slot *slot = slot_of(ssa, inst->op == SpvOpPhi ? ir_root(operand) : operand);
         if (!slot)
             continue;
-        is_access = true;
         if ((inst->op == SpvOpLoad || inst->op == SpvOpStore) && !i &&
             !(inst->flags & IR_ORDERED)) {
             record_access(ssa, slot, inst);
@@ -114,8 +112,6 @@ static void record_inst(Ssa *ssa, IrInst *inst)
             slot->is_blocked = true;
         }
     }
-    if (is_access)
-        ir_push(ssa->module->scratch, ssa->accesses, inst);
 }
 
 static void find_frontiers(Ssa *ssa)
@@ -331,21 +327,29 @@ static void start_slots(Ssa *ssa)
     }
 }
 
-bool build_ssa(IrModule *module, IrFunction *function, bool makes_phis)
+static void start_blocks(Ssa *ssa)
+{
+    uint32_t count = ssa->function->blocks.count, at = 0;
+    ssa->blocks = ir_new(ssa->module->scratch, BlockState, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        while (at < ssa->accesses.count &&
+               ssa->accesses.items[at]->block == ssa->function->blocks.items[i])
+            at++;
+        ssa->blocks[i + 1].first_access = at;
+    }
+}
+
+bool build_ssa(IrModule *module, IrFunction *function, IrInstVector accesses, bool makes_phis)
 {
     uint32_t block_count = function->blocks.count;
     Ssa ssa = {.module = module,
                .function = function,
                .stamp = ir_new_stamp(module),
                .phi_stamp = ir_new_stamp(module),
-               .blocks = ir_new(module->scratch, BlockState, block_count + 1)};
+               .accesses = accesses};
     start_slots(&ssa);
-    ir_foreach_block (function, block) {
-        ir_foreach_inst (block, inst)
-            if (ir_may_use_pointers(inst))
-                record_inst(&ssa, inst);
-        ssa.blocks[block->order + 1].first_access = ssa.accesses.count;
-    }
+    ir_foreach (accesses, inst)
+        record_inst(&ssa, inst);
     bool changed = false;
     ir_foreach_inst (&function->variables, variable) {
         Slot *slot = variable->data;
@@ -354,6 +358,8 @@ bool build_ssa(IrModule *module, IrFunction *function, bool makes_phis)
         slot->is_blocked |= needs_phis && !makes_phis;
         if (slot->is_blocked)
             continue;
+        if (!ssa.blocks)
+            start_blocks(&ssa);
         if (needs_phis)
             place_phis(&ssa, slot);
         ir_remove(variable);
