@@ -9,15 +9,28 @@ static void map_operands(IrInst *copy, uint32_t stamp)
         if (operand->stamp != stamp)
             continue;
         copy->args[i].ref = operand->map;
-        if (operand->op == SpvOpPhi || operand->op == SpvOpFunctionParameter)
+        if (operand->op == SpvOpPhi || operand->op == SpvOpFunctionParameter ||
+            ir_is_constant(operand->map))
             copy->folds_tried = 0;
     }
     if (copy->folds_tried & IR_FOLD_ALGEBRA && ir_effects(copy) & IR_COMMUTATIVE)
         ir_order_operands(copy);
 }
 
+static IrInst *compute(IrModule *module, const IrInst *inst, uint32_t stamp)
+{
+    IrOperand operands[3];
+    if (!(ir_effects(inst) & IR_LANEWISE) || inst->count > IR_LENGTH(operands))
+        return NULL;
+    for (unsigned i = 0; i < inst->count; i++)
+        if (!ir_is_constant(operands[i].ref = ir_mapped(ir_arg(inst, i), stamp)))
+            return NULL;
+    IrInst *value = ir_evaluate(module, inst, operands);
+    return value && value->type == inst->type ? value : NULL;
+}
+
 void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blocks, uint32_t count,
-                     uint32_t stamp)
+                     uint32_t stamp, bool computes)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrInstVector phis = {0};
@@ -34,6 +47,11 @@ void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blo
         ir_foreach_inst (block, inst) {
             if (inst->stamp == stamp)
                 continue;
+            IrInst *value = computes ? compute(module, inst, stamp) : NULL;
+            if (value) {
+                ir_map(inst, value, stamp);
+                continue;
+            }
             IrInst *copy = ir_copy_inst(module, inst);
             copy->folds_tried = inst->folds_tried;
             if (inst->op == SpvOpPhi)

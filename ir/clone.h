@@ -31,8 +31,9 @@ static inline IrBlock *ir_map_block(IrModule *module, IrFunction *function, IrBl
 
 /* Copies the blocks, which are in structured order, into `function`. An instruction that the
  * caller has mapped under `stamp` is not copied, and its users take what it is mapped to.
- * A block that the caller has mapped is appended to that one. */
+ * A block that the caller has mapped is appended to that one. With `computes`, what then has only
+ * constant operands is mapped to its value. */
 void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blocks, uint32_t count,
-                     uint32_t stamp);
+                     uint32_t stamp, bool computes);
 
 #endif

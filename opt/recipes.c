@@ -31,12 +31,17 @@ static bool turn_memory_into_values(IrModule *module, IrFunction *function, cons
 {
     PassUnrollGoal goal = recipe->is_for_size ? PASS_UNROLL_FOR_SIZE : PASS_UNROLL_HINTED;
     bool again = true, has_unrolled = false;
-    pass_promote(module, function, PASS_PROMOTE_ALL);
+    /* An index is often a variable itself, and a second look costs less than a round. */
+    if (pass_promote(module, function, PASS_PROMOTE_ALL))
+        pass_promote(module, function, PASS_PROMOTE_ALL | PASS_FORWARD_COPIES);
     for (unsigned round = 0; again && round < MAX_ROUNDS; round++) {
         again = pass_simplify(module, function, recipe->simplify);
         again |= pass_promote(module, function, PASS_PROMOTE_ALL | PASS_FORWARD_COPIES);
-        if (!again && recipe->unrolls && pass_unroll(module, function, goal))
+        if (!again && recipe->unrolls && pass_unroll(module, function, goal)) {
+            /* The copies index arrays by constants already. */
+            pass_promote(module, function, PASS_PROMOTE_ALL);
             again = has_unrolled = true;
+        }
     }
     return has_unrolled;
 }

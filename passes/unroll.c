@@ -343,7 +343,7 @@ static void add_copy(Unroller *unroller, bool is_last, uint32_t stamp)
     uint32_t end = ends_at_test ? tester->order + 1 : merge->order;
     share_blocks(unroller, end, is_last, stamp);
     ir_clone_blocks(module, header->function, header->function->blocks.items + header->order,
-                    end - header->order, stamp);
+                    end - header->order, stamp, true);
     IrBlock *start = ir_mapped_block(header, stamp);
     if (!tester || is_last)
         add_exits(merge, stamp);

@@ -26,6 +26,7 @@ typedef struct {
     PassInlineGoal goal;
     IrFunction *caller;
     IrInstVector calls;
+    bool knows_all_calls; /* Tidying a callee may have copied some. */
 } Inliner;
 
 /* In words, without what only frames it. It counts no further than `limit`. */
@@ -151,7 +152,8 @@ static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *cal
         ir_map(variable, ir_copy_inst(module, variable), stamp);
         adopt_variable(inliner, variable->map, call);
     }
-    ir_clone_blocks(module, inliner->caller, callee->blocks.items, callee->blocks.count, stamp);
+    ir_clone_blocks(module, inliner->caller, callee->blocks.items, callee->blocks.count, stamp,
+                    false);
     uint32_t count = callee->blocks.count;
     IrBlockVector body = {ir_new(module->scratch, IrBlock *, count), count, count};
     for (uint32_t i = 0; i < count; i++)
@@ -199,7 +201,10 @@ static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
 static void inline_call(Inliner *inliner, IrInst *call)
 {
     IrFunction *callee = ir_callee(call);
+    inliner->caller->value_count += callee->value_count;
+    inliner->knows_all_calls &= callee->is_leaf || !callee->is_visited;
     if (--callee->use_count || callee->is_root) {
+        inliner->knows_all_calls &= callee->is_leaf;
         place_body(inliner, copy_body(inliner, callee, call), call);
         return;
     }
@@ -213,6 +218,7 @@ static void inline_into(Inliner *inliner, IrFunction *caller)
 {
     IrModule *module = inliner->module;
     inliner->caller = caller;
+    inliner->knows_all_calls = true;
     ir_update_cfg(module, caller);
     ir_foreach (caller->calls, call)
         ir_push(module->scratch, inliner->calls, call);
@@ -226,6 +232,7 @@ static void inline_into(Inliner *inliner, IrFunction *caller)
         else
             ir_push(module->arena, caller->calls, call);
     }
+    caller->is_leaf = inliner->knows_all_calls && !caller->calls.count;
 }
 
 static bool is_always_inlined(PassInlineGoal goal, const IrFunction *function)
