@@ -22,7 +22,7 @@ IrModule *ir_new_module(IrArena *arena, IrArena *scratch, uint32_t input_words)
     for (unsigned i = 0; i < IR_SECTION_COUNT; i++)
         start_list(&module->sections[i], NULL);
     ir_push(arena, module->locations, (IrLocation){0});
-    ir_values_start(&module->interned, arena, input_words < 4096 ? 128 : 512);
+    ir_values_start(&module->interned, arena, input_words < 16384 ? input_words / 32 + 32 : 544);
     return module;
 }
 
@@ -80,6 +80,7 @@ IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
     /* The table also remembers declarations that were removed as unused. */
     if (!(*slot)->block) {
         (*slot)->location = 0;
+        (*slot)->id = module->next_id++;
         ir_insert(&module->sections[IR_GLOBALS], NULL, *slot);
     }
     return *slot;
@@ -90,7 +91,14 @@ IrBlock *ir_new_block(IrModule *module, IrFunction *function)
     /* Copying takes a few moves, where clearing this much takes a slow string instruction. */
     static const IrBlock BLANK = {.label = {.op = SpvOpLabel, .type = &ir_no_type},
                                   .edge_capacity = IR_LENGTH(BLANK.first_edges)};
-    IrBlock *block = memcpy(ir_allocate_raw(module->arena, sizeof *block), &BLANK, sizeof BLANK);
+    /* Many walks look at blocks alone, so those lie together. */
+    if (!module->spare_count) {
+        module->spare_count = 1 + (module->block_count < 2048 ? module->block_count / 8 : 256);
+        module->block_count += module->spare_count;
+        module->spare_blocks = ir_allocate_raw(module->arena, module->spare_count * sizeof BLANK);
+    }
+    module->spare_count--;
+    IrBlock *block = memcpy(module->spare_blocks++, &BLANK, sizeof BLANK);
     block->label.block = block;
     block->edges = block->first_edges;
     block->label.id = module->next_id++;

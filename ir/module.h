@@ -38,6 +38,8 @@ typedef struct {
     IR_VECTOR(IrLocation) locations;
     IrValueTable interned; /* Undecorated types, constants and undefined values. */
     IrInst *glsl_import;
+    IrBlock *spare_blocks;
+    uint32_t spare_count, block_count;
     uint32_t next_id, stamp;
     uint32_t size;  /* Instructions made so far, for budgets. Debug information does not count. */
     uint32_t edits; /* So far, by the passes that count them. With none, it is still its input. */

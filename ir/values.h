@@ -8,7 +8,7 @@ typedef struct {
     IrArena *arena;
     IrInst **slots;
     uint32_t *hashes;
-    uint32_t count, capacity;
+    uint32_t count, limit, capacity;
 } IrValueTable;
 
 void ir_values_start(IrValueTable *table, IrArena *arena, uint32_t expected_count);
@@ -22,7 +22,7 @@ static inline uint32_t ir_hash_value(const IrInst *inst)
     uint64_t hash = ((uintptr_t)inst->type + inst->op) * multiplier;
     for (size_t i = 0; i < inst->count; i++)
         hash = ((hash >> 29 | hash << 35) ^ inst->args[i].word) * multiplier;
-    return (uint32_t)(hash >> 32) | 1U << 31;
+    return (uint32_t)(hash >> 32) | 1;
 }
 
 static inline bool ir_are_equal_values(const IrInst *a, const IrInst *b)
@@ -37,14 +37,24 @@ static inline bool ir_are_equal_values(const IrInst *a, const IrInst *b)
     return true;
 }
 
+static inline uint32_t ir_first_slot(const IrValueTable *table, uint32_t hash)
+{
+    return (uint32_t)((uint64_t)hash * table->capacity >> 32);
+}
+
+static inline uint32_t ir_next_slot(const IrValueTable *table, uint32_t at)
+{
+    return at + 1 < table->capacity ? at + 1 : 0;
+}
+
 /* Returns the slot of an equal instruction, or an empty one that the caller may fill before the
  * next call. The operands of `key` must be resolved. */
 static IR_INLINE IrInst **ir_values_slot(IrValueTable *table, const IrInst *key)
 {
-    if (IR_RARELY(table->count > table->capacity / 2))
+    if (IR_RARELY(table->count > table->limit))
         ir_values_grow(table);
-    uint32_t hash = ir_hash_value(key), mask = table->capacity - 1, at = hash & mask;
-    for (; table->hashes[at]; at = (at + 1) & mask)
+    uint32_t hash = ir_hash_value(key), at = ir_first_slot(table, hash);
+    for (; table->hashes[at]; at = ir_next_slot(table, at))
         if (table->hashes[at] == hash &&
             (!table->slots[at] || ir_are_equal_values(table->slots[at], key)))
             return &table->slots[at];

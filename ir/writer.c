@@ -15,6 +15,7 @@ typedef struct {
 
 /* Annotations come early in a module but are known last, so the parts are written apart. */
 enum { HEAD, NAMES, PROCESSES, DECORATIONS, BODY, STREAM_COUNT };
+enum { TYPICAL_WORDS = 4 }; /* Of an instruction. */
 
 /* Ids are given out on first mention. */
 typedef struct {
@@ -350,22 +351,23 @@ static void write_function(Writer *writer, IrFunction *function)
     end(writer, out, SpvOpFunctionEnd, begin(writer, out, 0));
 }
 
-static IrWords join_streams(const Writer *writer)
+/* The body is most of it, so the rest joins it where it lies. */
+static IrWords join_streams(Writer *writer)
 {
-    IrModule *module = writer->module;
+    const IrModule *module = writer->module;
     const uint32_t header[IR_HEADER_WORDS] = {SpvMagicNumber, module->version, module->generator,
                                               (uint32_t)writer->bound};
-    IrWords all = {.count = IR_HEADER_WORDS, .capacity = IR_HEADER_WORDS};
-    for (unsigned i = 0; i < STREAM_COUNT; i++)
-        all.capacity += writer->streams[i].at - writer->streams[i].start;
-    all.items = ir_allocate_raw(module->arena, all.capacity * sizeof *all.items);
-    memcpy(all.items, header, sizeof header);
-    for (unsigned i = 0; i < STREAM_COUNT; i++) {
-        const Stream *part = &writer->streams[i];
-        memcpy(all.items + all.count, part->start, (part->at - part->start) * sizeof *part->start);
-        all.count += part->at - part->start;
-    }
-    return all;
+    size_t before = IR_HEADER_WORDS;
+    for (unsigned i = 0; i < BODY; i++)
+        before += writer->streams[i].at - writer->streams[i].start;
+    Stream *body = &writer->streams[BODY];
+    reserve(writer, body, body->at, before);
+    size_t count = (size_t)(body->at - body->start);
+    memmove(body->start + before, body->start, count * sizeof *body->start);
+    uint32_t *at = (uint32_t *)memcpy(body->start, header, sizeof header) + IR_HEADER_WORDS;
+    for (const Stream *part = writer->streams; part != body; at += part->at - part->start, part++)
+        memcpy(at, part->start, (part->at - part->start) * sizeof *at);
+    return (IrWords){body->start, before + count, before + count};
 }
 
 IrWords ir_write(IrModule *module)
@@ -375,13 +377,14 @@ IrWords ir_write(IrModule *module)
                 module->max_id_bound);
     /* Updating can declare undefined values, so it precedes the declarations. */
     ir_update_stale_cfgs(module);
-    IrArenaMark mark = ir_arena_mark(module->scratch);
     Writer writer = {.module = module, .stamp = ir_new_stamp(module), .bound = 1};
     if (module->keeps_ids)
         keep_ids(&writer);
+    /* Growing from nothing would copy everything about once more. */
+    size_t made = (size_t)module->size * TYPICAL_WORDS;
+    size_t expected = made > module->input_words ? made : module->input_words;
     for (unsigned i = 0; i < STREAM_COUNT; i++) {
-        /* Growing from nothing would copy everything about once more. */
-        size_t capacity = 512 + (i == BODY ? module->input_words : module->input_words / 16);
+        size_t capacity = 256 + (i == BODY ? expected : module->input_words / 16);
         uint32_t *start = ir_allocate_raw(module->scratch, capacity * sizeof *start);
         writer.streams[i] = (Stream){start, start, start + capacity};
     }
@@ -395,7 +398,5 @@ IrWords ir_write(IrModule *module)
     if (writer.bound > module->max_id_bound)
         ir_fail(module, "the result would need %u ids, beyond the limit of %u",
                 (unsigned)writer.bound, module->max_id_bound);
-    IrWords all = join_streams(&writer);
-    ir_arena_release(module->scratch, mark);
-    return all;
+    return join_streams(&writer);
 }

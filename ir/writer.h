@@ -6,7 +6,7 @@
 
 typedef IR_VECTOR(uint32_t) IrWords;
 
-/* The words are in the host's order, and lie in the module's arena. Ids are dense. */
+/* The words are in the host's order, and lie in the scratch arena. Ids are dense. */
 IrWords ir_write(IrModule *module);
 
 #endif

@@ -59,15 +59,10 @@ static void give_id(IrInst *inst, void *context)
     }
 }
 
-static void take_fresh_id(IrInst *inst, void *context)
-{
-    inst->id = ((IrModule *)context)->next_id++;
-}
-
 static void renumber_unwritten(IrInst *inst, void *context)
 {
     if (!has_id(inst))
-        take_fresh_id(inst, context);
+        inst->id = ((IrModule *)context)->next_id++;
 }
 
 void pass_canonicalize_ids(IrModule *module)
@@ -82,13 +77,8 @@ void pass_canonicalize_ids(IrModule *module)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     numberer.claims = ir_new(module->scratch, uint32_t, numberer.range + 1);
     visit_module(module, give_id, &numberer);
-    /* Ids stay unique in the IR, where a later pass may also bring back a removed declaration. */
+    /* Ids stay unique in the IR. */
     module->next_id = numberer.range + 1;
     visit_module(module, renumber_unwritten, module);
-    for (uint32_t i = 0; i < module->interned.capacity; i++) {
-        IrInst *known = module->interned.hashes[i] ? module->interned.slots[i] : NULL;
-        if (known && !known->block)
-            take_fresh_id(known, module);
-    }
     ir_arena_release(module->scratch, mark);
 }
