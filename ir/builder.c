@@ -46,12 +46,20 @@ static IR_NO_INLINE IrInst *fold_repeatedly(const IrBuilder *builder, IrInst *in
     return folded && ir_may_stand_for(folded->type, inst->type) ? folded : inst;
 }
 
+/* Besides those for constant operands. */
+static IR_INLINE bool has_rules(const IrBuilder *builder, const IrInst *inst)
+{
+    if (inst->op == SpvOpLoad)
+        return builder->folds & IR_FOLD_WHOLE_VECTORS && ir_is_chain(ir_pointer(inst));
+    return builder->folds & ~IR_FOLD_CONSTANTS;
+}
+
 IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
 {
     IrInst *value = inst;
     if (is_settled(builder, inst))
         inst->is_fresh = false;
-    else if (builder->folds & ~IR_FOLD_CONSTANTS || ir_resolve_operands(inst))
+    else if (has_rules(builder, inst) || ir_resolve_operands(inst))
         value = fold_repeatedly(builder, inst);
     if (value == inst && builder->values)
         value = ir_number_value(builder, inst);

@@ -274,13 +274,29 @@ static void decode_extended(IrDecoder *decoder, IrInst *inst, const uint32_t *at
                  (table < 0 ? 0xFFFF : ir_extended_id_masks[table][*at]) << 2 | 1);
 }
 
+/* Returns false unless the first literal only says that ids follow, or that nothing does. */
+static bool decode_simple_rest(IrDecoder *decoder, IrInst *inst, const uint32_t *at)
+{
+    unsigned count = decoder->next - at;
+    if (inst->op == SpvOpLoopMerge && count == 1 && *at <= SpvLoopControlDontUnrollMask) {
+        inst->id_mask = 3;
+        inst->args[inst->count++].word = *at;
+        return true;
+    }
+    if (inst->op != SpvOpSpecConstantOp || count != 3 || *at >= IR_SHAPED_OPCODES ||
+        ir_shapes_by_count[*at][2] != IR_SHAPE(3, 2, 3))
+        return false;
+    decode_plain(decoder, inst, at, count, 6);
+    return true;
+}
+
 static void decode_rest(IrDecoder *decoder, IrInst *inst, const uint32_t *at)
 {
     if (inst->op == SpvOpExtInst || inst->op == IR_OP_EXT_INST_WITH_FORWARD_REFS)
         decode_extended(decoder, inst, at);
     else if (inst->op == SpvOpSwitch)
         decode_cases(decoder, inst, at);
-    else
+    else if (!decode_simple_rest(decoder, inst, at))
         decode_by_grammar(decoder, inst, at, false);
 }
 

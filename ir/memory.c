@@ -85,18 +85,20 @@ static bool may_write_buffers(const IrInst *inst)
 
 void ir_classify_variables(const IrModule *module)
 {
-    bool has_buffers = false, writes_buffers = false;
+    bool has_buffers = false;
     uint8_t rank = 0;
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
-        writes_buffers = writes_buffers || may_write_buffers(inst);
         if (inst->op != SpvOpVariable)
             continue;
         classify_variable(module, inst);
         inst->rank = rank++;
         has_buffers |= is_buffer(inst);
     }
-    if (!has_buffers || writes_buffers || ir_has_capability(module, SpvCapabilityLinkage))
+    if (!has_buffers || ir_has_capability(module, SpvCapabilityLinkage))
         return;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (may_write_buffers(inst))
+            return;
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
         if (inst->op == SpvOpVariable && is_buffer(inst) && !(inst->flags & IR_ORDERED))
             inst->flags |= IR_READ_ONLY;

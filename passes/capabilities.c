@@ -317,7 +317,7 @@ static bool needs_only_its_opcode(const IrInst *inst)
 
 static void note_list(Trimmer *trimmer, const IrBlock *list)
 {
-    ir_foreach_inst (list, inst) {
+    for (const IrInst *inst = list->first; inst && trimmer->doubtful; inst = inst->next) {
         need_one_of(trimmer, ir_opcode_info(inst->op)->capabilities,
                     ir_effects(inst) & IR_CONVERGENT);
         if (needs_only_its_opcode(inst))

@@ -9,6 +9,8 @@
 
 typedef struct {
     IrModule *module;
+    unsigned features;
+    PassPreserve preserve;
     IrUses uses;
     IrInstVector pending;
     IrInstVector passed_over;
@@ -114,6 +116,9 @@ static bool describes_live_global(const Sweeper *sweeper, const IrInst *inst)
 static void mark_code(Sweeper *sweeper, IrFunction *function)
 {
     function->search = sweeper->live;
+    if (function->is_leaf && sweeper->features == PASS_SWEEP_FUNCTIONS &&
+        !ir_has_debug_info(sweeper->module))
+        return;
     const IrUseLists *lists = ir_uses_of(sweeper->uses, function);
     ir_foreach (lists->others, inst)
         mark(sweeper, inst);
@@ -136,10 +141,10 @@ static void propagate(Sweeper *sweeper)
     }
 }
 
-static void walk_declarations(Sweeper *sweeper, unsigned features, PassPreserve preserve)
+static void walk_declarations(Sweeper *sweeper)
 {
     for (IrInst *inst = sweeper->ahead->last; inst; inst = inst->prev) {
-        if (inst->stamp == sweeper->live || is_root(inst, features, preserve)) {
+        if (inst->stamp == sweeper->live || is_root(inst, sweeper->features, sweeper->preserve)) {
             inst->stamp = sweeper->live;
             mark_uses(sweeper, inst);
             continue;
@@ -161,8 +166,9 @@ static void remove_if_dead(const Sweeper *sweeper, IrInst *inst)
     sweeper->module->edits++;
 }
 
-static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve preserve)
+static void mark_reachable(Sweeper *sweeper)
 {
+    unsigned features = sweeper->features;
     IrModule *module = sweeper->module;
     for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
         if (section != IR_GLOBALS && section != IR_DEBUG_INFO && section != IR_SOURCES)
@@ -177,7 +183,7 @@ static void mark_reachable(Sweeper *sweeper, unsigned features, PassPreserve pre
         if (!(features & PASS_SWEEP_FUNCTIONS) || ir_is_exported(&function->inst))
             mark(sweeper, &function->inst);
     propagate(sweeper);
-    walk_declarations(sweeper, features, preserve);
+    walk_declarations(sweeper);
     propagate(sweeper);
     ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
         if (describes_live_global(sweeper, inst))
@@ -222,13 +228,15 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
     ir_update_stale_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Sweeper sweeper = {.module = module,
+                       .features = features,
+                       .preserve = preserve,
                        .uses = ir_start_uses(module),
                        .ahead = &module->sections[IR_GLOBALS],
                        .live = ir_new_stamp(module),
                        .passed = ir_new_stamp(module)};
     if (features & PASS_SWEEP_INTERFACES)
         pass_trim_interfaces_by(sweeper.uses, preserve);
-    mark_reachable(&sweeper, features, preserve);
+    mark_reachable(&sweeper);
     ir_foreach (sweeper.passed_over, inst)
         remove_if_dead(&sweeper, inst);
     ir_foreach_inst (&module->sections[IR_SOURCES], inst)

@@ -41,8 +41,8 @@ BASIC_KINDS = [
 ]
 # Their value, or the type of an operand, decides what the words mean.
 DECIDING_KINDS = ["LiteralString", "LiteralSpecConstantOpInteger", "LiteralExtInstInteger", *PAIRS]
-# The IR does not hold these as their words say.
-SHAPELESS = ["OpLabel", "OpFunction", "OpPhi"]
+# These are larger than an instruction.
+SHAPELESS = ["OpLabel", "OpFunction"]
 SETS_WITH_LITERALS = ["opencl.std.100", "debuginfo", "opencl.debuginfo.100"]
 # Compilers and the validator already know these, though the packaged grammar may not.
 LATE_ENUMERANTS = {
@@ -239,7 +239,8 @@ def shape_tables(tables: Tables, core: Json) -> list[str]:
         for count in range(min_count(operands), end):
             shape = f"SHAPE(0x{head}{count}{id_mask(operands) % (1 << count):02x})"
             by_length.append(f"[{opcode}][{head + count}] = {shape}")
-            by_count.append(f"[{opcode}][{count}] = {shape}")
+            if entry["opname"] != "OpPhi":  # In the IR it names edges, not blocks.
+                by_count.append(f"[{opcode}][{count}] = {shape}")
     return [
         "#define MATCH(head, count, id_mask, key) "
         "((head) << 12 | (count) << 8 | (id_mask)) == (key) ? IR_SHAPE(head, count, id_mask) :",

@@ -3,7 +3,7 @@
 #include "passes/encoding/encoding.h"
 #include "passes/encoding/hash.h"
 
-static void resolve(IrInst *inst)
+static inline void resolve(IrInst *inst)
 {
     inst->type = ir_resolve(inst->type);
     ir_foreach_id (inst, i)
@@ -21,7 +21,7 @@ static void use_merged_types(IrInst *inst, void *context)
 }
 
 /* Returns whether it merged any of the declarations that `is_wanted` accepts. */
-static bool merge_interned(IrModule *module, bool (*is_wanted)(const IrInst *inst))
+static IR_INLINE bool merge_interned(IrModule *module, bool (*is_wanted)(const IrInst *inst))
 {
     uint32_t seen = ir_new_stamp(module);
     bool changed = false;
@@ -41,9 +41,16 @@ static bool merge_interned(IrModule *module, bool (*is_wanted)(const IrInst *ins
     return changed;
 }
 
+/* Of SPIR-V's core types that must be unique, only a function type can hold such a one. */
+static bool may_depend_on_constants(const IrInst *inst)
+{
+    return inst->op >= SpvOpTypeFunction &&
+           (inst->op == SpvOpTypeFunction || inst->op > SpvOpVariable) && ir_is_unique_type(inst);
+}
+
 void pass_merge_unique_types(IrModule *module)
 {
-    if (merge_interned(module, ir_is_unique_type))
+    if (merge_interned(module, may_depend_on_constants))
         visit_module(module, use_merged_types, module);
 }
 

@@ -5,25 +5,29 @@
 #include "passes/promote/promote.h"
 #include "passes/rewrites/rewrites.h"
 
-/* Removes the stamped chains that nothing but debug information uses any more. */
-static void remove_unused_chains(IrModule *module, IrFunction *function, uint32_t stamp)
+/* Removes the stamped chains that none of the other `users` needs. They are among them. */
+static void remove_unused_chains(IrModule *module, IrInstVector users, uint32_t stamp)
 {
     uint32_t used = ir_new_stamp(module);
-    ir_foreach_in_function (function, inst)
-        if (inst->stamp != stamp && ir_may_use_pointers(inst))
+    ir_foreach (users, inst)
+        if (inst->stamp != stamp && inst->block)
             ir_foreach_id (inst, i)
                 for (IrInst *chain = ir_arg(inst, i); chain->stamp == stamp;
                      chain = ir_pointer(chain))
                     chain->stamp = used;
-    ir_foreach_in_function (function, inst)
-        if (inst->stamp == stamp)
+    ir_foreach (users, inst)
+        if (inst->stamp == stamp && inst->block)
             ir_remove(inst);
 }
 
 void pass_combine_chains(IrModule *module, IrFunction *function)
 {
+    IrArenaMark mark = ir_arena_mark(module->scratch);
     uint32_t stamp = ir_new_stamp(module);
+    IrInstVector users = {0};
     ir_foreach_in_function (function, inst) {
+        if (ir_may_use_pointers(inst))
+            ir_push(module->scratch, users, inst);
         if (!ir_is_chain(inst) || !ir_is_chain(ir_pointer(inst)))
             continue;
         IrBuilder builder = ir_builder_before(module, inst);
@@ -31,7 +35,8 @@ void pass_combine_chains(IrModule *module, IrFunction *function)
             ir_pointer(inst)->stamp = stamp;
         ir_simplify(&builder, inst);
     }
-    remove_unused_chains(module, function, stamp);
+    remove_unused_chains(module, users, stamp);
+    ir_arena_release(module->scratch, mark);
 }
 
 static bool has_member_indices(const IrInst *chain)
@@ -79,38 +84,47 @@ static void access_whole_variable(IrModule *module, IrInst *access)
     ir_rewrite(module, access, SpvOpStore, IR_ARGS({ir_pointer(chain)}, {whole}));
 }
 
+static bool is_convertible(const IrInst *variable)
+{
+    const IrInst *type = ir_pointee(variable->type);
+    return is_plain_variable(variable) && ir_member_count(type) &&
+           !(type->flags & (IR_HOLDS_STATE | IR_STORAGE_ONLY));
+}
+
 /* v.a = x;   =>   v = insert(x, v, a); */
 void pass_convert_local_chains(IrModule *module, IrFunction *function)
 {
-    uint32_t stamp = ir_new_stamp(module);
     bool has_composites = false;
-    ir_foreach_inst (&function->variables, variable) {
-        const IrInst *type = ir_pointee(variable->type);
-        if (is_plain_variable(variable) && ir_member_count(type) &&
-            !(type->flags & (IR_HOLDS_STATE | IR_STORAGE_ONLY))) {
-            variable->stamp = stamp;
-            has_composites = true;
-        }
-    }
+    ir_foreach_inst (&function->variables, variable)
+        has_composites = has_composites || is_convertible(variable);
     if (!has_composites)
         return;
-    ir_foreach_in_function (function, inst)
-        if (ir_may_use_pointers(inst) && inst->op != IR_DEBUG && inst->op != SpvOpPhi)
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrInstVector accesses = find_accesses(module, function);
+    uint32_t stamp = ir_new_stamp(module);
+    ir_foreach_inst (&function->variables, variable)
+        variable->stamp = is_convertible(variable) ? stamp : 0;
+    ir_foreach (accesses, inst)
+        if (inst->op != IR_DEBUG && inst->op != SpvOpPhi)
             rule_out_variables(inst, stamp);
-    ir_foreach_block (function, block)
-        ir_foreach_phi (block, phi)
-            rule_out_variables(phi, stamp);
-    ir_foreach_in_function (function, inst) {
+    ir_foreach (accesses, inst)
+        if (inst->op == SpvOpPhi)
+            rule_out_variables(inst, stamp);
+    bool has_chains = false;
+    ir_foreach (accesses, inst) {
         if (inst->stamp == stamp &&
             (ir_pointer(inst)->stamp != stamp || inst->count > MAX_ACCESS_DEPTH))
             inst->stamp = 0;
         else if ((inst->op == SpvOpLoad || inst->op == SpvOpStore) &&
                  ir_is_chain(ir_pointer(inst)) && ir_pointer(inst)->stamp == stamp)
             access_whole_variable(module, inst);
+        has_chains |= inst->stamp == stamp;
     }
     ir_foreach_inst (&function->variables, variable)
         variable->stamp = 0;
-    remove_unused_chains(module, function, stamp);
+    if (has_chains)
+        remove_unused_chains(module, accesses, stamp);
+    ir_arena_release(module->scratch, mark);
 }
 
 /* A derived pointer has the storage class of what it is derived from. */

@@ -107,18 +107,16 @@ static bool names_no_member(const IrInst *inst)
            inst->op == IR_DEBUG || ir_effects(inst) & IR_DECLARES_TYPE;
 }
 
-/* What it takes or gives is known to hold no struct. */
-static bool is_about_numbers(const IrInst *inst)
+/* True of most instructions: they give and take no struct that may still lose members. */
+static bool is_unconcerned(const Finder *finder, const IrInst *inst)
 {
-    IrInst *type = inst->type;
-    if (inst->op == SpvOpCompositeExtract)
-        type = ir_arg(inst, 0)->type;
-    else if (inst->op == SpvOpStore &&
-             ir_pointee(ir_pointer(inst)->type) == ir_store_value(inst)->type)
-        type = ir_store_value(inst)->type;
-    else if (!(ir_effects(inst) & IR_MOVES_VALUES) && inst->op != SpvOpLoad)
-        return false;
-    return type->op >= SpvOpTypeBool && type->op <= SpvOpTypeMatrix;
+    if (inst->op == SpvOpLoad)
+        return true;
+    if (ir_is_chain(inst) || inst->op == SpvOpCompositeExtract || inst->op == SpvOpStore)
+        return ir_arg(inst, 0)->type->stamp != finder->open &&
+               (inst->op != SpvOpStore || ir_store_value(inst)->type->stamp != finder->open);
+    return ir_effects(inst) & IR_MOVES_VALUES && inst->type->op >= SpvOpTypeBool &&
+           inst->type->op <= SpvOpTypeMatrix;
 }
 
 static void find_members(Finder *finder, IrInst *inst)
@@ -235,6 +233,8 @@ void pass_remove_dead_members(IrModule *module)
             start_members(module, inst);
             ir_push(module->scratch, structs, inst);
         }
+        if (!structs.count)
+            continue;
         if (ir_effects(inst) & IR_DECLARES_TYPE)
             open_type(&finder, inst);
         else if (inst->op != SpvOpVariable && inst->op != SpvOpConstant)
@@ -247,7 +247,7 @@ void pass_remove_dead_members(IrModule *module)
     if (has_candidates)
         ir_foreach (module->functions, function)
             ir_foreach_in_function (function, inst)
-                if (!is_about_numbers(inst))
+                if (!is_unconcerned(&finder, inst))
                     find_members(&finder, inst);
     uint32_t shrinking = 0;
     ir_foreach (structs, type) {
