@@ -315,6 +315,16 @@ static bool needs_only_its_opcode(const IrInst *inst)
            !(inst->type->flags & IR_HOLDS_POINTER);
 }
 
+/* Whether an operand may be an enumerant that needs something. */
+static bool may_name_features(const IrInst *inst)
+{
+    if (inst->op == SpvOpTypePointer || inst->op == SpvOpVariable)
+        return ir_word(inst, 0) > SpvStorageClassPushConstant;
+    if (inst->op == SpvOpTypeInt || inst->op == SpvOpSource || ir_moves_members(inst))
+        return false;
+    return (uint16_t)(~inst->id_mask & ir_width_mask(inst->count));
+}
+
 static void note_list(Trimmer *trimmer, const IrBlock *list)
 {
     for (const IrInst *inst = list->first; inst && trimmer->doubtful; inst = inst->next) {
@@ -323,8 +333,7 @@ static void note_list(Trimmer *trimmer, const IrBlock *list)
         if (needs_only_its_opcode(inst))
             continue;
         note_hidden_needs(trimmer, inst);
-        bool has_literals = (uint16_t)(~inst->id_mask & ir_width_mask(inst->count));
-        if (has_literals && !ir_moves_members(inst))
+        if (may_name_features(inst))
             note_operands(trimmer, inst, false);
         if (inst->flags & IR_DECORATED)
             note_decorations(trimmer, inst);

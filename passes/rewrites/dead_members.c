@@ -18,11 +18,18 @@ typedef struct {
     IrModule *module;
     uint32_t open; /* On the types that hold or point to a struct, until they must stay whole. */
     IrInstVector pending;
+    uint64_t unused; /* Members, so far. */
 } Finder;
 
 static uint32_t *indices_of(const IrInst *type)
 {
     return ((Members *)type->data)->indices;
+}
+
+static void use_member(Finder *finder, const IrInst *type, uint64_t index)
+{
+    finder->unused -= indices_of(type)[index] == DEAD;
+    indices_of(type)[index] = 0;
 }
 
 static IR_NO_INLINE void close_types(Finder *finder, IrInst *root)
@@ -33,8 +40,8 @@ static IR_NO_INLINE void close_types(Finder *finder, IrInst *root)
         if (type->stamp != finder->open)
             continue;
         type->stamp = 0;
-        if (type->op == SpvOpTypeStruct)
-            memset(indices_of(type), 0, type->count * sizeof(uint32_t));
+        for (unsigned i = 0; type->op == SpvOpTypeStruct && i < type->count; i++)
+            use_member(finder, type, i);
         ir_foreach_id (type, i)
             ir_push(finder->module->scratch, finder->pending, ir_arg(type, i));
     }
@@ -141,7 +148,7 @@ static void find_members(Finder *finder, IrInst *inst)
     for (; at < inst->count && type->stamp == finder->open;
          type = ir_member_type(type, index_at(inst, at++)))
         if (type->op == SpvOpTypeStruct)
-            indices_of(type)[index_at(inst, at)] = 0;
+            use_member(finder, type, index_at(inst, at));
 }
 
 static void drop_dead_operands(IrInst *inst, const IrInst *type)
@@ -196,7 +203,8 @@ static void start_members(IrModule *module, IrInst *type)
     memset(members->indices, 0xFF, type->count * sizeof(uint32_t));
 }
 
-static void number_members(const IrInst *type)
+/* Returns whether any goes. */
+static bool number_members(const IrInst *type)
 {
     Members *members = type->data;
     for (unsigned i = 0; i < type->count; i++)
@@ -205,12 +213,14 @@ static void number_members(const IrInst *type)
     /* Drivers refuse a composite without operands. */
     if (members->is_constructed && !members->live_count && type->count)
         members->indices[0] = members->live_count++;
+    return members->live_count < type->count;
 }
 
 static void renumber_members(IrModule *module, IrInstVector structs)
 {
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        renumber_uses(module, inst);
+        if (lists_members(inst))
+            renumber_uses(module, inst);
     ir_foreach (module->functions, function)
         ir_foreach_in_function (function, inst)
             if (ir_is_chain(inst) || ir_moves_members(inst))
@@ -231,6 +241,7 @@ void pass_remove_dead_members(IrModule *module)
     ir_foreach_inst (globals, inst) {
         if (inst->op == SpvOpTypeStruct) {
             start_members(module, inst);
+            finder.unused += inst->count;
             ir_push(module->scratch, structs, inst);
         }
         if (!structs.count)
@@ -240,22 +251,15 @@ void pass_remove_dead_members(IrModule *module)
         else if (inst->op != SpvOpVariable && inst->op != SpvOpConstant)
             find_members(&finder, inst);
     }
-    /* Often all structs are inputs, outputs or buffers. */
-    bool has_candidates = false;
-    ir_foreach (structs, type)
-        has_candidates |= type->stamp == finder.open;
-    if (has_candidates)
-        ir_foreach (module->functions, function)
-            ir_foreach_in_function (function, inst)
+    ir_foreach (module->functions, function)
+        ir_foreach_block (function, block)
+            for (IrInst *inst = block->first; inst && finder.unused; inst = inst->next)
                 if (!is_unconcerned(&finder, inst))
                     find_members(&finder, inst);
-    uint32_t shrinking = 0;
-    ir_foreach (structs, type) {
-        number_members(type);
-        shrinking += ((Members *)type->data)->live_count < type->count;
-    }
-    module->edits += shrinking;
-    if (shrinking)
+    if (finder.unused) {
+        ir_foreach (structs, type)
+            module->edits += number_members(type);
         renumber_members(module, structs);
+    }
     ir_arena_release(module->scratch, mark);
 }
