@@ -184,7 +184,7 @@ static const Flag FLAGS[] = {
          .needs = {SpvOpDecorationGroup}),
     ON_MODULE("--unify-const", pass_unify_constants, IGNORES_BODIES,
               "Merge equal constants, whatever their names."),
-    ON_MODULE("--remove-duplicates", pass_remove_duplicates, 0,
+    ON_MODULE("--remove-duplicates", pass_remove_duplicates, IGNORES_BODIES | COUNTS_EDITS,
               "Merge equal types, decorations, capabilities, extensions and imports."),
 
     STEP_WITH(
@@ -227,7 +227,8 @@ static const Flag FLAGS[] = {
         "--replace-desc-array-access-using-var-index", pass_branch_on_descriptor_indices, SETTLES,
         "Replace each variable index into an array of resources by a branch with constant ones."),
     STEP_WITH("--convert-to-sampled-image", "\"SET:BINDING ...\"", parse_bindings, combine_samplers,
-              "Turn the images at those bindings into combined images and samplers."),
+              "Turn the images at those bindings into combined images and samplers.",
+              .may_apply = has_separate_images),
     ON_MODULE("--split-combined-image-sampler", pass_split_combined_samplers, 0,
               "Replace each combined image and sampler by NAME_image and NAME_sampler, at the same "
               "binding.",
@@ -237,7 +238,8 @@ static const Flag FLAGS[] = {
         IGNORES_BODIES | COUNTS_EDITS,
         "Move bindings up until no entry point uses one twice. A sampler goes after its image."),
     STEP_WITH("--switch-descriptorset", "FROM:TO", parse_pair, switch_descriptor_set,
-              "Move all resources of one descriptor set to another.", .traits = IGNORES_BODIES),
+              "Move all resources of one descriptor set to another.",
+              .traits = IGNORES_BODIES | COUNTS_EDITS),
 
     ON_FUNCTIONS("--relax-float-ops", pass_relax_floats, SETTLES,
                  "Mark all 32-bit float operations RelaxedPrecision."),
@@ -248,7 +250,8 @@ static const Flag FLAGS[] = {
         "Clamp each index into an array, matrix or vector. It fails where a size cannot be known."),
     STEP_WITH("--modify-maximal-reconvergence", "add|remove", parse_add_or_remove,
               set_maximal_reconvergence,
-              "Add the MaximallyReconvergesKHR execution mode to all entry points, or remove it."),
+              "Add the MaximallyReconvergesKHR execution mode to all entry points, or remove it.",
+              .traits = IGNORES_BODIES),
 
     VALUE("--entry-point", "NAME[:STAGE]", read_entry_point,
           "Keep this entry point, and remove all that only the others need. May be repeated."),

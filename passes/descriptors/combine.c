@@ -49,6 +49,14 @@ static void visit(IrModule *module, IrInst *inst, PassBinding place, uint32_t st
     }
 }
 
+bool has_separate_images(const IrModule *module)
+{
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (ir_pointee(inst->type)->op == SpvOpTypeImage)
+            return true;
+    return false;
+}
+
 void pass_combine_samplers(IrModule *module, PassBinding place)
 {
     uint32_t stamp = ir_new_stamp(module);

@@ -17,6 +17,7 @@ void pass_branch_on_descriptor_indices(IrModule *module, IrFunction *function);
 
 bool has_combined_samplers(const IrModule *module);
 void pass_split_combined_samplers(IrModule *module);
+bool has_separate_images(const IrModule *module);
 void pass_combine_samplers(IrModule *module, PassBinding place);
 
 void pass_resolve_binding_conflicts(IrModule *module);

@@ -110,12 +110,30 @@ static bool is_duplicate(const IrNote *note)
     return note->op == SpvOpNop;
 }
 
+/* Hardly ever does the target, or a member, have two notes of one kind. */
+static bool may_repeat_notes(IrModule *module, const IrInst *target)
+{
+    uint64_t *kinds = ir_new(module->scratch, uint64_t, target->count + 1), repeated = 0;
+    ir_foreach_annotation (target, note) {
+        uint32_t member = ir_note_is_for_member(note) ? ir_note_word(note, 0) : UINT32_MAX;
+        uint64_t *seen = &kinds[member < target->count ? member : target->count];
+        uint64_t kind = (uint64_t)1 << (ir_note_is_name(note) ? 63 : ir_note_decoration(note) % 64);
+        repeated |= *seen & kind;
+        *seen |= kind;
+    }
+    return repeated;
+}
+
 static void remove_duplicate_notes(IrInst *target, void *context)
 {
     IrModule *module = context;
     if (!target->notes || !target->notes->next)
         return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
+    bool may_repeat = may_repeat_notes(module, target);
+    ir_arena_release(module->scratch, mark);
+    if (!may_repeat)
+        return;
     IrValueTable table;
     ir_values_start(&table, module->scratch, 0);
     ir_foreach_annotation (target, note) {
@@ -144,15 +162,19 @@ void pass_remove_duplicates(IrModule *module)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrValueTable table;
     ir_values_start(&table, module->scratch, 0);
+    uint32_t merged = 0;
     for (IrSection section = 0; section <= IR_GLOBALS; section++) {
         ir_foreach_inst (&module->sections[section], inst) {
             IrInst *first = may_merge(inst) ? first_like(module, &table, inst) : inst;
             if (first != inst)
                 ir_replace(inst, first);
+            merged += first != inst;
         }
     }
     if (module->glsl_import)
         module->glsl_import = ir_resolve(module->glsl_import);
-    visit_module(module, use_merged_types, module);
+    if (merged)
+        visit_module(module, use_merged_types, module);
+    module->edits += merged;
     ir_arena_release(module->scratch, mark);
 }

@@ -35,7 +35,9 @@ void pass_set_maximal_reconvergence(IrModule *module, bool is_wanted)
         ir_remove_extension(module, extension);
         return;
     }
-    refuse_regrouping(module);
+    if (ir_has_extension(module, "SPV_KHR_ray_tracing") ||
+        ir_has_extension(module, "SPV_NV_ray_tracing"))
+        refuse_regrouping(module);
     uint32_t done = ir_new_stamp(module);
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
         if (entry->op != SpvOpEntryPoint || ir_entry_function(entry)->inst.stamp == done)
