@@ -33,14 +33,17 @@ static bool is_recipe(const Flag *flag, unsigned recipe)
     return flag->step == run_recipe && flag->bits == recipe;
 }
 
+bool flag_includes(const Flag *flag, const Flag *other)
+{
+    return flag->step == eliminate_dead_code && other->step == sweep_module;
+}
+
 /* -O and -Os legalize too, so they take the place of a repair that comes just before them. That
  * saves its time, and leaves -Os the functions that it would have inlined. */
 static void add_step(Options *options, Step step)
 {
     Step *steps = options->steps.items;
-    /* Removing all that is dead includes removing some of it. */
-    while (step.flag->step == eliminate_dead_code && options->steps.count &&
-           steps[options->steps.count - 1].flag->step == sweep_module)
+    while (options->steps.count && flag_includes(step.flag, steps[options->steps.count - 1].flag))
         options->steps.count--;
     uint32_t at = options->steps.count;
     while (at && steps[at - 1].flag->traits & MAY_WAIT)

@@ -119,6 +119,9 @@ struct Flag {
 /* Returns NULL past the last one. */
 const Flag *flag_at(size_t index);
 
+/* Removing all that is dead includes removing some of it. */
+bool flag_includes(const Flag *flag, const Flag *other);
+
 void options_start(Options *options, IrArena *arena);
 /* Returns a warning, or NULL. Raises the arena's failure for a flag that it cannot take. */
 const char *options_add_flag(Options *options, const char *text);

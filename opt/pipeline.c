@@ -3,14 +3,13 @@
 #include "ir/cfg.h"
 #include "ir/printer.h"
 #include "ir/reader.h"
-#include "ir/scan.h"
 #include "ir/verifier.h"
 #include "ir/writer.h"
+#include "opt/idle.h"
 #include "opt/linking.h"
 #include "opt/optimizer.h"
 #include "opt/recipes.h"
 #include "opt/specializing.h"
-#include "opt/steps.h"
 #include "passes/encoding/encoding.h"
 #include "passes/legalize/legalize.h"
 #include "passes/specialize/specialize.h"
@@ -65,12 +64,6 @@ static spvopt_module write_module(IrModule *module)
 {
     IrWords words = ir_write(module);
     return (spvopt_module){words.items, words.count};
-}
-
-static spvopt_module copy_module(IrArena *arena, const void *bytes, size_t size)
-{
-    return (spvopt_module){memcpy(ir_allocate_raw(arena, size), bytes, size),
-                           size / sizeof(uint32_t)};
 }
 
 static const char *invalidity_of(Run *run, spvopt_module module, unsigned ignored_switches)
@@ -189,7 +182,7 @@ static Step *bind_steps(Run *run)
 
 static bool does_the_work_of(const Flag *flag, const Flag *other)
 {
-    if (flag->step == eliminate_dead_code && other->step == sweep_module)
+    if (flag_includes(flag, other))
         return true;
     return other->traits & SETTLES && flag->step == other->step &&
            flag->function_pass == other->function_pass && flag->bits == other->bits &&
@@ -247,38 +240,46 @@ static spvopt_module prefer_smaller_input(Run *run, spvopt_module result)
     return unchanged;
 }
 
-/* Whether the opcodes alone show that no step applies, and nothing else needs the module read. */
-static bool is_idle(const Run *run)
+/* A copy of the input. If that is invalid, it has no words: rewriting repairs some faults. */
+static spvopt_module keep_input(Run *run, const void *words)
 {
-    const Options *options = run->options;
-    IrOpcodeSet needed = {0};
-    ir_foreach (options->steps, step) {
-        if (!step.flag->needs[0])
-            return false;
-        for (unsigned i = 0; i < IR_LENGTH(step.flag->needs) && step.flag->needs[i]; i++)
-            ir_add_opcode(&needed, step.flag->needs[i]);
+    spvopt_module copy = {
+        memcpy(ir_allocate_raw(&run->optimizer->scratch, run->size), words, run->size),
+        run->size / sizeof *copy.words};
+    if (!(run->options->switches & SKIP_VALIDATION) && invalidity_of(run, copy, 0))
+        copy.words = NULL;
+    return copy;
+}
+
+static spvopt_module finish(Run *run)
+{
+    /* Without any pass, the caller is after what reading and writing do. */
+    if (!run->module->edits && run->options->steps.count &&
+        run->module->input_id_bound <= IR_MAX_ID_BOUND) {
+        spvopt_module input = keep_input(run, run->module->input);
+        lap(run, "keeping the input");
+        if (input.words)
+            return input;
     }
-    for (size_t index = 0; implied_step(index); index++)
-        if (implied_step(index)->is_wanted(options))
-            return false;
-    return options->steps.count && !options->report && !options->push_constant_buffers.count &&
-           options->max_push_constant_size == UINT64_MAX &&
-           !(options->switches & (PRINT_ALL | TIME_REPORT)) &&
-           ir_lacks_opcodes(run->bytes, run->size, &needed);
+    spvopt_module result = prefer_smaller_input(run, write_module(run->module));
+    lap(run, "writing");
+    if (!(run->options->switches & SKIP_VALIDATION)) {
+        validate(run, result, "the passes");
+        lap(run, "validation");
+    }
+    return result;
 }
 
 spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,
                            size_t size, IrModule **module)
 {
     Run run = {.optimizer = optimizer, .options = options, .bytes = bytes, .size = size};
-    if (is_idle(&run)) {
-        spvopt_module input = copy_module(&optimizer->arena, bytes, size);
-        /* What is invalid goes the long way, which repairs it or has the better message. */
-        if (options->switches & SKIP_VALIDATION || !invalidity_of(&run, input, 0))
-            return input;
-    }
+    spvopt_module input =
+        is_idle(options, bytes, size) ? keep_input(&run, bytes) : (spvopt_module){0};
+    if (input.words)
+        return input;
     lap(&run, NULL);
-    *module = run.module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
+    run.module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
     run.module->is_for_transpiler = options->language != LANGUAGE_NONE;
     run.module->max_id_bound = options->max_id_bound;
     lap(&run, "reading");
@@ -291,16 +292,7 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
     run_implied_steps(&run, true);
     finish_push_constants(&run, buffers);
     print_module(&run, "after", "the last pass");
-    /* Without any pass, the caller is after what reading and writing do. */
-    bool is_as_read =
-        !run.module->edits && options->steps.count && run.module->input_id_bound <= IR_MAX_ID_BOUND;
-    spvopt_module result = is_as_read ? copy_module(&optimizer->arena, run.module->input, size)
-                                      : prefer_smaller_input(&run, write_module(run.module));
+    spvopt_module result = finish(&run);
     *module = run.module;
-    lap(&run, "writing");
-    if (!(options->switches & SKIP_VALIDATION)) {
-        validate(&run, result, "the passes");
-        lap(&run, "validation");
-    }
     return result;
 }

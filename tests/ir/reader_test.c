@@ -126,3 +126,18 @@ Test(reader, keeps_wide_literals_and_strings_of_every_length)
     assert_equivalent(before, optimize(before, ""));
     assert_output(optimize(before, "-O"), "2");
 }
+
+Test(reader, keeps_names_of_any_length_and_the_order_of_notes)
+{
+    const char *name = format_text("%01500d", 7);
+    Module module = optimize(
+        compute_assembly(.notes = format_text(
+                             "OpName %%x \"%s\" OpName %%y \"abc\"\n"
+                             "OpDecorate %%sum NoSignedWrap OpDecorate %%sum NoUnsignedWrap",
+                             name),
+                         .env = "vulkan1.2", .body = "%sum = OpIAdd %int %x %y OpStore %out0 %sum"),
+        "");
+    assert_contains(disassemble(module), format_text("\"%s\"", name));
+    assert_matches(module, "OpName %abc \"abc\"");
+    assert_matches(module, "NoSignedWrap\n.*NoUnsignedWrap");
+}

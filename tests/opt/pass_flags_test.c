@@ -110,6 +110,18 @@ Test(pass_flags, dead_branches_go_and_then_blocks_merge)
     assert_opcode_count(run_flags(folded, "--merge-blocks"), SpvOpLabel, 1);
 }
 
+Test(pass_flags, dead_branches_compute_their_conditions_and_no_other_value)
+{
+    Module module = run_flags(
+        compute_assembly(.body = "%sum = OpIAdd %int %c1 %c2 %less = OpSLessThan %bool %sum %c3\n"
+                                 "%product = OpIMul %int %c2 %c4 OpStore %out0 %product\n"
+                                 "OpSelectionMerge %end None OpBranchConditional %less %arm %end\n"
+                                 "%arm = OpLabel OpStore %out0 %x OpBranch %end %end = OpLabel\n"),
+        "--eliminate-dead-branches");
+    assert_opcode_count(module, SpvOpStore, 1);
+    assert_opcode_count(module, SpvOpIMul, 1);
+}
+
 Test(pass_flags, if_conversion_makes_selects_and_merge_blocks_does_not)
 {
     Module before = optimize(

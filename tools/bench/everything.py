@@ -2,7 +2,7 @@
 
 Each SET is NAME=FOLDER, optionally followed by a comma and flags that both tools get before those
 under test: 'DXC engine=dxc,--before-hlsl-legalization --legalize-hlsl'. The table of other
-flags leaves out the passes among them.
+flags has a second column without the passes among them.
 
 A row covers the modules that both tools got through, and the others are listed at the end. The exit
 status is 1 if spvopt failed on one.
@@ -21,7 +21,7 @@ from statistics import median
 from bench import add_shared_options, make_tools, module_folder, positive
 from growth import FACTOR
 from measurements import Metric, Results, measure_in_process, measure_whole_process
-from pipelines import PIPELINES, SPECIALIZING
+from pipelines import PIPELINES, SPECIALIZING, single_passes
 from plot import scatter_plot
 from processes import time_against_validator, time_many_files
 from runners import Failure, SetupError, Tool, WorkerRun
@@ -33,6 +33,8 @@ OTHER_FLAGS = (
     "--eliminate-dead-code-aggressive --strip-debug"
 )
 LARGE_SIZE = 100_000
+HEAVY_SIZE = 20_000  # The mean size of a module in a heavy set.
+SLOWEST_COUNT = 6
 CLOSE_ROUNDS = 20  # A difference of a percent is far below the noise of one round.
 
 Row = Sequence[str | int]
@@ -127,27 +129,57 @@ class Suite:
                 *(f"{mine / theirs:.3f}" for mine, theirs in sizes),
             )
 
-    def without_passes(self, modules: ModuleSet) -> tuple[ModuleSet, list[Path]]:
-        """The set with only its switches, and a sample of the modules that are valid then."""
-        bare = replace(modules, flags=[f for f in modules.flags if f.startswith("--before-")])
+    def flag_sample(self, modules: ModuleSet) -> tuple[ModuleSet, list[Path]]:
+        """A sample of the modules that are valid after the set's own flags."""
         results = Results(modules.folder)
-        paths = self.usable[modules.name]
+        paths = self.usable[modules.name.removesuffix(", raw")]
         share = 1e3 * self.options.flag_kb / sum(path.stat().st_size for path in paths)
         results.modules = sample(paths, math.ceil(len(paths) * share))
-        tools = self.tools(*bare.flags)[:1]
+        tools = self.tools(*modules.flags)[:1]
         measure_whole_process(results, tools, 1)
-        return bare, results.surviving_modules(*tools)
+        return modules, results.surviving_modules(*tools)
+
+    def with_and_without_passes(self) -> Iterator[ModuleSet]:
+        for modules in self.sets:
+            yield modules
+            switches = [flag for flag in modules.flags if flag.startswith("--before-")]
+            if switches != modules.flags:
+                yield replace(modules, name=f"{modules.name}, raw", flags=switches)
 
     def speed_up(self, modules: ModuleSet, flags: str, paths: list[Path]) -> str:
         ours, peer = self.totals(self.compare(modules, flags, paths), Metric.IN_PROCESS_TIME)
         return f"{peer / ours:.1f}"
 
     def other_flags(self) -> Iterator[Row]:
-        yield "Flags", *(modules.name for modules in self.sets)
-        samples = [self.without_passes(modules) for modules in self.sets]
+        samples = list(map(self.flag_sample, self.with_and_without_passes()))
+        yield "Flags", *(modules.name for modules, _ in samples)
         rows = {f"`{flag}`": flag for flag in self.options.other_flags} | PIPELINES
         for name, flags in rows.items():
             yield name, *(self.speed_up(modules, flags, paths) for modules, paths in samples)
+
+    def slowest_passes(self) -> Iterator[Row]:
+        yield "Set", "Passes", "Median", "The lowest"
+        passes = single_passes(self.tools()[0].program)
+        for modules in self.sets:
+            sizes = [path.stat().st_size for path in self.usable[modules.name]]
+            if sum(sizes) < HEAVY_SIZE * len(sizes):
+                continue
+            paths = self.flag_sample(modules)[1]
+            speed_ups = sorted(
+                (ratio, flag) for flag in passes if (ratio := self.pass_speed_up(flag, paths))
+            )
+            lowest = ", ".join(f"`{flag}` {ratio:.1f}" for ratio, flag in speed_ups[:SLOWEST_COUNT])
+            middle = median(ratio for ratio, _ in speed_ups)
+            yield modules.name, len(speed_ups), f"{middle:.1f}", lowest
+
+    def pass_speed_up(self, flag: str, paths: list[Path]) -> float | None:
+        """None if no module gets through both tools."""
+        results, tools = Results(paths[0].parent), self.tools(flag)
+        results.modules = paths
+        measure_in_process(results, tools, self.rounds, timed=True)
+        results.modules = results.surviving_modules(*tools)
+        ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
+        return peer / ours if ours else None
 
     def time_pair(self, folder: Path, tools: Sequence[Tool], rounds: int) -> Results:
         results = Results(folder)
@@ -285,6 +317,11 @@ def sections(suite: Suite) -> Iterator[tuple[str, str, Iterator[Row]]]:
         suite.other_flags(),
     )
     yield (
+        "Every pass on the heavy sets",
+        "Speed-ups of each pass by itself, on the same samples.",
+        suite.slowest_passes(),
+    )
+    yield (
         "Specializing",
         "spvopt_specialize on prepared modules, against spirv-opt's passes for the same result. "
         "Both start from spvopt's `-O` output, and give each constant its default.",
@@ -306,8 +343,8 @@ def sections(suite: Suite) -> Iterator[tuple[str, str, Iterator[Row]]]:
     yield (
         "Ten times the input",
         "How many times the CPU time and the peak memory of `-O` grow, in a new process without "
-        "validation. Memory is the peak resident size above the idle process, and size is the "
-        "larger of input and output.",
+        "validation. Memory is the peak resident size above the idle process, without the pages of "
+        "the program's own files. Size is the larger of input and output.",
         suite.growth(),
     )
     yield (
@@ -327,7 +364,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--out", type=Path, required=True, help="the folder to write to")
     add("--sample", type=positive, metavar="N", help="modules of each set, evenly; default: all")
     add("--other-flags", type=str.split, default=OTHER_FLAGS, help="each is timed by itself")
-    add("--flag-kb", type=positive, default=1000, metavar="N", help="their sample; default: 1000")
+    add("--flag-kb", type=positive, default=3000, metavar="N", help="their sample; default: 3000")
     add("--target-env", default="vulkan1.3", metavar="ENV", help="default: vulkan1.3")
     add_shared_options(parser)
     return parser.parse_args()

@@ -1,4 +1,8 @@
-"""The pass lists of real pipelines, which both tools take as they are."""
+"""The flags and the pass lists of real pipelines, which both tools take as they are."""
+
+import re
+import subprocess
+from pathlib import Path
 
 _DCE = "--eliminate-dead-code-aggressive"
 
@@ -28,3 +32,16 @@ SPECIALIZING = (
     "--eliminate-dead-branches --simplify-instructions --scalar-replacement=0 --ssa-rewrite "
     f"{_DCE} --merge-blocks"
 )
+
+_WITH_VALUES = (
+    "--scalar-replacement=100 --reduce-load-size=0.9 --set-spec-const-default-value=0:1 "
+    "--convert-to-sampled-image=0:0 --switch-descriptorset=0:1 --modify-maximal-reconvergence=add"
+)
+
+
+def single_passes(spvopt: Path) -> list[str]:
+    """Each pass that the help lists, which is before --entry-point, and that spirv-opt has too."""
+    text = subprocess.run([spvopt, "--help"], capture_output=True, text=True, check=True).stdout
+    passes = text[text.index("\n  -Os\n") : text.index("\n  --entry-point=")]
+    names: list[str] = re.findall(r"^  (-[\w-]+)$", passes, re.MULTILINE)
+    return [name for name in names if name != "--fix-dxc"] + _WITH_VALUES.split()

@@ -29,19 +29,22 @@ static double cpu_seconds(void)
     return (double)now.tv_sec + ((double)now.tv_nsec * 1e-9);
 }
 
-/* Not getrusage: its peak survives exec, so it would include the memory of the parent. */
+static long value_of(const char *line, const char *key)
+{
+    return strncmp(line, key, strlen(key)) == 0 ? strtol(line + strlen(key), NULL, 10) : 0;
+}
+
+/* Without the pages of the program's own files, which do not grow with the module. Not getrusage:
+ * its peak survives exec, so it would include the memory of the parent. */
 static long peak_resident_kib(void)
 {
-    static const char key[] = "VmHWM:";
     FILE *status = fopen("/proc/self/status", "r");
     if (!status)
         return 0;
     long peak = 0;
     char line[256];
-    while (!peak && fgets(line, sizeof line, status)) {
-        if (strncmp(line, key, strlen(key)) == 0)
-            peak = strtol(line + strlen(key), NULL, 10);
-    }
+    while (fgets(line, sizeof line, status))
+        peak += value_of(line, "VmHWM:") - value_of(line, "RssFile:");
     (void)fclose(status);
     return peak;
 }
