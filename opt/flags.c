@@ -69,11 +69,10 @@ static const Flag FLAGS[] = {
               .bind = bind_spec_values, .traits = MOVES_HANDLES),
 
     STEP("--inline-entry-points-exhaustive", inline_calls, PASS_INLINE_ALL, SETTLES | MOVES_HANDLES,
-         "Inline every call that is not marked DontInline.", .may_apply = has_several_functions,
-         .needs = {SpvOpFunctionCall}),
+         "Inline every call that is not marked DontInline.", .may_apply = has_several_functions),
     STEP("--inline-entry-points-opaque", inline_calls, PASS_INLINE_OPAQUE, SETTLES | MOVES_HANDLES,
          "Inline the calls that pass or return resources, and others that are not legal as calls.",
-         .may_apply = has_several_functions, .needs = {SpvOpFunctionCall}),
+         .may_apply = has_several_functions),
     ON_FUNCTIONS("--merge-return", merge_returns, SETTLES | MOVES_HANDLES,
                  "Leave each function with one return."),
     ON_MODULE("--wrap-opkill", pass_wrap_kills, 0,
