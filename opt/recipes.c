@@ -5,6 +5,7 @@
 
 /* Each round exposes at least one more level of nested loops or of pointers in variables. */
 enum { MAX_ROUNDS = 32, MAX_CLEANUPS = 4 };
+enum { MANY_CALLS = 8 };
 
 typedef struct {
     PassInlineGoal inlining;
@@ -117,8 +118,9 @@ void run_recipe(IrModule *module, const Options *options, unsigned recipe)
     bool shrinks_calls = settings->is_for_size && !module->is_for_transpiler;
     ir_foreach (module->functions, function)
         pass_expose_accesses(module, function);
-    if (shrinks_calls)
-        pass_arguments_by_value(module);
+    /* Where a function is copied many times, this spares each copy its loads and phis. */
+    if (shrinks_calls || (recipe == RECIPE_SPEED && !module->is_for_transpiler))
+        pass_arguments_by_value(module, shrinks_calls ? 1 : MANY_CALLS);
     optimize_functions(module, settings);
     if (shrinks_calls)
         shrink_functions(module, settings);

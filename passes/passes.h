@@ -83,7 +83,8 @@ typedef enum {
 /* `tidy` runs on each function that is about to be copied several times. */
 void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const void *context);
 
-void pass_arguments_by_value(IrModule *module);
+/* For the functions with at least so many calls. */
+void pass_arguments_by_value(IrModule *module, uint32_t min_calls);
 bool pass_trim_signatures(IrModule *module);
 void pass_merge_functions(IrModule *module);
 bool pass_localize_globals(IrModule *module);

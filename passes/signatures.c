@@ -94,20 +94,40 @@ static bool pass_value(IrModule *module, IrFunction *function, IrInst *parameter
     return true;
 }
 
-void pass_arguments_by_value(IrModule *module)
+/* As the input had it, which takes no walk over the code. */
+static bool is_any_called(IrModule *module, uint32_t times)
 {
+    ir_foreach (module->functions, function)
+        ir_foreach (function->source_callees, callee)
+            callee->inst.number = 0;
+    ir_foreach (module->functions, function)
+        ir_foreach (function->source_callees, callee)
+            if (++callee->inst.number >= times)
+                return true;
+    return false;
+}
+
+void pass_arguments_by_value(IrModule *module, uint32_t min_calls)
+{
+    if (!is_any_called(module, min_calls))
+        return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrFunctionVector functions = find_callers(module);
     uint32_t stamp = ir_new_stamp(module);
-    ir_foreach (functions, function)
-        if (function->calls.count)
-            find_temporaries(module, function, stamp);
     ir_foreach (functions, function) {
+        bool is_caller = false;
+        ir_foreach (function->calls, call)
+            is_caller |= call->op == SpvOpFunctionCall && ir_callee(call)->use_count >= min_calls;
+        if (is_caller)
+            find_temporaries(module, function, stamp);
+    }
+    ir_foreach (functions, function) {
+        if (!may_change(function) || function->use_count < min_calls)
+            continue;
         bool changed = false;
         unsigned index = 1;
         ir_foreach_inst (&function->parameters, parameter)
-            changed |=
-                may_change(function) && pass_value(module, function, parameter, index++, stamp);
+            changed |= pass_value(module, function, parameter, index++, stamp);
         if (changed)
             ir_update_function_type(module, function);
     }

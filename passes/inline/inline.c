@@ -26,6 +26,7 @@ typedef struct {
     PassInlineGoal goal;
     IrFunction *caller;
     IrInstVector calls;
+    IrBlock *spare;       /* Takes the copy of a body of one block, on its way to the caller. */
     bool knows_all_calls; /* Tidying a callee may have copied some. */
 } Inliner;
 
@@ -83,9 +84,8 @@ static bool is_worth_inlining(const Inliner *inliner, const IrFunction *callee)
 static bool fits_at(const IrFunction *callee, const IrBlock *site)
 {
     ir_foreach_block (callee, block) {
-        bool ends_invocation = !ir_targets_end(block->last) && !block->is_dead &&
-                               block->last->op != SpvOpReturn &&
-                               block->last->op != SpvOpReturnValue;
+        bool ends_invocation =
+            !ir_targets_end(block->last) && !block->is_dead && !is_return(block->last);
         if ((site->in_continue && ends_invocation) || site->depth + block->depth > MAX_NESTING)
             return false;
     }
@@ -152,6 +152,12 @@ static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *cal
         ir_map(variable, ir_copy_inst(module, variable), stamp);
         adopt_variable(inliner, variable->map, call);
     }
+    if (is_return(callee->entry->last)) {
+        inliner->spare = inliner->spare ? inliner->spare : ir_new_block(module, NULL);
+        inliner->spare->first = inliner->spare->last = NULL;
+        inliner->spare->function = inliner->caller;
+        ir_map(&callee->entry->label, &inliner->spare->label, stamp);
+    }
     ir_clone_blocks(module, inliner->caller, callee->blocks.items, callee->blocks.count, stamp,
                     false);
     uint32_t count = callee->blocks.count;
@@ -174,7 +180,7 @@ static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
     if (ir_has_debug_info(module))
         ir_inline_scopes(module, body, call);
     ir_foreach (body, block)
-        if (block->last->op == SpvOpReturn || block->last->op == SpvOpReturnValue)
+        if (is_return(block->last))
             exit = block;
     IrInst *result = exit && exit->last->count ? ir_arg(exit->last, 0) : NULL;
     if (exit && exit == entry) {

@@ -4,6 +4,11 @@
 
 #include "passes/passes.h"
 
+static inline bool is_return(const IrInst *inst)
+{
+    return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
+}
+
 /* Leaves at most one return, outside every construct. */
 void merge_returns(IrModule *module, IrFunction *function);
 

@@ -28,11 +28,6 @@ typedef struct {
     bool has_new_paths;
 } Returns;
 
-static bool is_return(const IrInst *inst)
-{
-    return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
-}
-
 static bool holds_return(const Returns *returns, const IrBlock *header)
 {
     return header->label.stamp == returns->stamp;

@@ -110,3 +110,19 @@ Test(inlining, honours_dont_inline)
     assert_opcode_count(after, SpvOpFunctionCall, 1);
     assert_output(after, "49", .input = "7");
 }
+
+Test(inline, many_copies_keep_arguments_that_the_callee_changes)
+{
+    const char *calls = "";
+    for (int i = 0; i < 9; i++)
+        calls = format_text("%s dst[%d] = step(src[%d], total) + square(total);", calls, i, i % 3);
+    Module module = optimize_keeping_behaviour(
+        compute_glsl(format_text("int square(int x) { return x * x; }\n"
+                                 "int step(int x, inout int total) { x += total; if (x > 9) return "
+                                 "x; total = x; return 1; }\n"
+                                 "void main() { int total = 0; %s }",
+                                 calls)),
+        "-O", .input = "1 2 3");
+    assert_opcode_count(module, SpvOpFunction, 1);
+    assert_no_match(module, "OpVariable .* Function");
+}
