@@ -111,7 +111,7 @@ Test(inlining, honours_dont_inline)
     assert_output(after, "49", .input = "7");
 }
 
-Test(inline, many_copies_keep_arguments_that_the_callee_changes)
+Test(inlining, many_copies_keep_arguments_that_the_callee_changes)
 {
     const char *calls = "";
     for (int i = 0; i < 9; i++)
