@@ -83,7 +83,7 @@ static Library *start_library(const Options *options, IrModule *module)
 static spvopt_module optimize(Job *job, const void *bytes, size_t size)
 {
     spvopt_optimizer *optimizer = job->optimizer;
-    IrModule *after;
+    IrModule *after = NULL;
     spvopt_module result = run_pipeline(optimizer, &optimizer->options, bytes, size, &after);
     if (job->report)
         report_module(job->report, ir_read(&optimizer->arena, &optimizer->scratch, bytes, size),

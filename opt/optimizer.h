@@ -19,7 +19,7 @@ struct spvopt_optimizer {
 void forget_last_run(spvopt_optimizer *optimizer);
 
 /* Bytes, reader, passes, writer, validator. Raises the optimizer's failure. `module` gets the
- * IR that the result was written from. */
+ * IR that the result was written from, unless the run is idle. One with a report never is. */
 spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, const void *bytes,
                            size_t size, IrModule **module);
 
