@@ -91,6 +91,16 @@ IrArenaMark ir_arena_mark(const IrArena *arena)
     return (IrArenaMark){arena->cursor, arena->current};
 }
 
+size_t ir_arena_size_since(const IrArena *arena, IrArenaMark mark)
+{
+    size_t size = 0;
+    const IrChunk *chunk = mark.chunk ? mark.chunk : arena->first;
+    for (; chunk != arena->current; chunk = chunk->next)
+        size += chunk->size;
+    return size + (size_t)(arena->cursor - chunk->bytes) -
+           (mark.chunk ? (size_t)(mark.cursor - mark.chunk->bytes) : 0);
+}
+
 void ir_arena_release(IrArena *arena, IrArenaMark mark)
 {
     char *end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;

@@ -73,6 +73,8 @@ typedef struct {
 
 IR_NO_INLINE void ir_arena_advance(IrArena *arena, size_t size);
 IrArenaMark ir_arena_mark(const IrArena *arena);
+/* No less than what was allocated since the mark. */
+size_t ir_arena_size_since(const IrArena *arena, IrArenaMark mark);
 /* Gives back all that was allocated since the mark; a zeroed mark gives back everything. */
 void ir_arena_release(IrArena *arena, IrArenaMark mark);
 void ir_arena_free(IrArena *arena);

@@ -52,6 +52,7 @@ void ir_decode_start(IrDecoder *decoder, IrModule *module, const void *bytes, si
 {
     const uint32_t *words = host_words(module, bytes, size);
     module->input = words;
+    module->input_words = size / 4;
     module->version = words[1];
     module->generator = words[2];
     module->input_id_bound = words[3];

@@ -12,17 +12,15 @@ static void start_list(IrBlock *list, IrFunction *function)
     list->tree_size = UINT32_MAX;
 }
 
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch, uint32_t input_words)
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch)
 {
     IrModule *module = ir_new(arena, IrModule, 1);
     module->arena = arena;
     module->scratch = scratch;
-    module->input_words = input_words;
     module->max_id_bound = IR_MAX_ID_BOUND;
     for (unsigned i = 0; i < IR_SECTION_COUNT; i++)
         start_list(&module->sections[i], NULL);
     ir_push(arena, module->locations, (IrLocation){0});
-    ir_values_start(&module->interned, arena, input_words < 16384 ? input_words / 32 + 32 : 544);
     return module;
 }
 

@@ -13,6 +13,7 @@ typedef enum {
     IR_EXECUTION_MODES,
     IR_SOURCES,
     IR_PROCESSES,
+    IR_FIXED,      /* In a snapshot, the types and constants that specializing cannot change. */
     IR_GLOBALS,    /* Types, constants and variables, each after what it refers to. */
     IR_DEBUG_INFO, /* Extended instructions outside functions. */
     IR_EPILOGUE,   /* What follows the functions. */
@@ -58,7 +59,8 @@ typedef struct {
 
 #define ir_fail(module, ...) ir_raise((module)->arena->failure, __VA_ARGS__)
 
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch, uint32_t input_words);
+/* The caller starts the table of interned declarations. */
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch);
 
 static inline uint32_t ir_new_stamp(IrModule *module)
 {

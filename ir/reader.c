@@ -374,7 +374,7 @@ static IR_INLINE void read_short_declaration(Reader *reader, unsigned head, IrFo
 /* Returns false, and reads nothing, unless it is one of the commonest. */
 static IR_INLINE bool read_common_declaration(Reader *reader)
 {
-    enum { FOUR_WORDS = 4 << SpvWordCountShift };
+    enum { FOUR_WORDS = 4 << 16 }; /* SpvWordCountShift is no constant expression. */
     switch (*reader->decoder.next) {
     case FOUR_WORDS | SpvOpTypePointer:
         read_short_declaration(reader, 2, (IrForm){SpvOpTypePointer, 2, 2});
@@ -428,12 +428,12 @@ static void link_functions(Reader *reader)
         ir_arg(mode, 0);
 }
 
-IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
+void ir_read_into(IrModule *module, const void *bytes, size_t size)
 {
-    IrArenaMark mark = ir_arena_mark(scratch);
-    Reader reader = {.module = ir_new_module(arena, scratch, size / 4)};
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Reader reader = {.module = module};
     IrDecoder *decoder = &reader.decoder;
-    ir_decode_start(decoder, reader.module, bytes, size);
+    ir_decode_start(decoder, module, bytes, size);
     while (decoder->next < decoder->end) {
         if (reader.function)
             read_function_body(&reader);
@@ -441,11 +441,18 @@ IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t si
             read_declarations(&reader);
     }
     if (reader.function)
-        ir_fail(reader.module, "the module is truncated: its last function has no end");
-    if (!reader.module->sections[IR_MEMORY_MODEL].first)
-        ir_fail(reader.module, "the module has no OpMemoryModel; it may be truncated");
+        ir_fail(module, "the module is truncated: its last function has no end");
+    if (!module->sections[IR_MEMORY_MODEL].first)
+        ir_fail(module, "the module has no OpMemoryModel; it may be truncated");
     ir_decode_end(decoder);
     link_functions(&reader);
-    ir_arena_release(scratch, mark);
-    return reader.module;
+    ir_arena_release(module->scratch, mark);
+}
+
+IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
+{
+    IrModule *module = ir_new_module(arena, scratch);
+    ir_values_start(&module->interned, arena, size < 65536 ? size / 128 + 32 : 544);
+    ir_read_into(module, bytes, size);
+    return module;
 }

@@ -13,6 +13,8 @@ typedef struct {
 
 void ir_values_start(IrValueTable *table, IrArena *arena, uint32_t expected_count);
 
+void ir_values_stamp_all(const IrValueTable *table, uint32_t stamp);
+
 IR_NO_INLINE void ir_values_grow(IrValueTable *table);
 
 /* Addresses decide where an entry lies, but never the output: nothing iterates over the table. */

@@ -318,17 +318,12 @@ static IR_NO_INLINE void verify_block(Verifier *verifier, IrFunction *function,
     }
 }
 
-static void start_function(IrModule *module, IrFunction *function)
-{
-    ir_update_cfg(module, function);
-    function->is_leaf = true;
-    function->value_count = 0;
-}
-
 static void verify_function(Verifier *verifier, IrFunction *function)
 {
     IrModule *module = verifier->module;
-    start_function(module, function);
+    ir_update_cfg(module, function);
+    function->is_leaf = true;
+    function->value_count = 0;
     verifier->first_stamp = module->stamp + 1;
     module->stamp += VALUE_KINDS;
     ir_foreach_inst (&function->parameters, parameter) {
@@ -358,18 +353,4 @@ void ir_verify(IrModule *module)
     ir_foreach (module->functions, function)
         verify_function(&verifier, function);
     ir_arena_release(module->scratch, mark);
-}
-
-void ir_trust(IrModule *module, unsigned folds)
-{
-    ir_classify_variables(module);
-    ir_foreach (module->functions, function) {
-        start_function(module, function);
-        ir_foreach_inst (&function->parameters, parameter)
-            number_by_age(module, parameter, SpvOpFunctionParameter);
-        ir_foreach_in_function (function, inst) {
-            admit(module, function, inst, inst->op);
-            inst->folds_tried = folds;
-        }
-    }
 }

@@ -14,8 +14,4 @@ bool ir_operands_fit(const IrInst *inst);
  * the variables. */
 void ir_verify(IrModule *module);
 
-/* In place of ir_verify, for a module that was written after it had been verified, and after
- * `folds` had been tried on all of it. */
-void ir_trust(IrModule *module, unsigned folds);
-
 #endif

@@ -2,6 +2,7 @@
 #ifndef OPT_OPTIONS_H
 #define OPT_OPTIONS_H
 
+#include "ir/snapshot.h"
 #include "opt/spvopt.h"
 #include "passes/descriptors/descriptors.h"
 
@@ -75,7 +76,7 @@ struct Options {
     IR_VECTOR(const char *) entry_points;
     IR_VECTOR(Renaming) renamings;
     bool splits;
-    bool is_prepared; /* The input is what spvopt_prepare wrote. */
+    const IrSnapshot *snapshot; /* Of the input, if spvopt_prepare wrote that. */
     Neighbour neighbours[SPVOPT_NEXT_STAGE + 1];
     Language language;
     enum { REPORT_NONE, REPORT_JSON, REPORT_TEXT } report;

@@ -9,7 +9,6 @@
 #include "opt/linking.h"
 #include "opt/optimizer.h"
 #include "opt/recipes.h"
-#include "opt/specializing.h"
 #include "passes/encoding/encoding.h"
 #include "passes/legalize/legalize.h"
 #include "passes/specialize/specialize.h"
@@ -92,11 +91,7 @@ static void validate(Run *run, spvopt_module result, const char *step)
 
 static void verify(Run *run)
 {
-    if (run->is_verified)
-        return;
-    if (run->options->is_prepared)
-        ir_trust(run->module, SPECIALIZING_FOLDS);
-    else
+    if (!run->is_verified)
         ir_verify(run->module);
     run->is_verified = true;
 }
@@ -279,7 +274,10 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
     if (input.words)
         return input;
     lap(&run, NULL);
-    run.module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
+    run.is_verified = options->snapshot;
+    run.module = options->snapshot
+                     ? ir_restore(options->snapshot, &optimizer->arena, &optimizer->scratch)
+                     : ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
     run.module->is_for_transpiler = options->language != LANGUAGE_NONE;
     run.module->max_id_bound = options->max_id_bound;
     lap(&run, "reading");

@@ -1,16 +1,16 @@
 #include "opt/specializing.h"
 
-#include "ir/reader.h"
-#include "ir/verifier.h"
 #include "opt/spec_values.h"
 #include "passes/encoding/encoding.h"
 #include "passes/specialize/specialize.h"
 
 enum { MAX_ROUNDS = 32 };
+enum { SPECIALIZING_FOLDS = IR_FOLD_CONSTANTS | IR_FOLD_STRUCTURE | IR_FOLD_ALGEBRA };
 
 struct spvopt_prepared {
     IrHeap heap;
     spvopt_module module;
+    IrSnapshot *snapshot;
     uint32_t constant_count;
     SpecValue constants[]; /* The ids and sizes in the input, followed by the module's words. */
 };
@@ -44,7 +44,8 @@ void specialize_module(IrModule *module, const Options *options, const Argument 
 }
 
 static spvopt_module run_specializing(spvopt_optimizer *optimizer, spvopt_module input,
-                                      SpecValues values, unsigned switches, bool is_prepared)
+                                      SpecValues values, unsigned switches,
+                                      const IrSnapshot *snapshot)
 {
     static const Flag flag = {
         {.name = "--specialize"}, .step_with = specialize_module, .traits = MOVES_HANDLES};
@@ -53,41 +54,42 @@ static spvopt_module run_specializing(spvopt_optimizer *optimizer, spvopt_module
     options.switches = switches;
     options.environment = optimizer->options.environment;
     options.max_id_bound = optimizer->options.max_id_bound;
-    options.is_prepared = is_prepared;
+    options.snapshot = snapshot;
     ir_push(options.arena, options.steps, (Step){&flag, {.values = values}});
     IrModule *module;
     return run_pipeline(optimizer, &options, input.words, input.word_count * sizeof *input.words,
                         &module);
 }
 
-spvopt_prepared *new_prepared(spvopt_optimizer *optimizer, IrModule *input, spvopt_module optimized)
+void prepare_module(spvopt_optimizer *optimizer, IrModule *input, spvopt_module optimized,
+                    spvopt_prepared **result)
 {
-    /* Specializing no constant folds all that depends on none. Later calls trust the result. */
+    /* Specializing no constant folds all that depends on none. */
     optimized = run_specializing(
         optimizer, optimized, (SpecValues){0},
-        SKIP_VALIDATION | PRESERVE_INTERFACE | PRESERVE_BINDINGS | PRESERVE_SPEC_CONSTANTS, false);
-    ir_verify(ir_read(input->arena, input->scratch, optimized.words,
-                      optimized.word_count * sizeof *optimized.words));
+        SKIP_VALIDATION | PRESERVE_INTERFACE | PRESERVE_BINDINGS | PRESERVE_SPEC_CONSTANTS, NULL);
     SpecValues constants = list_spec_constants(input);
     size_t size = optimized.word_count * sizeof *optimized.words;
     spvopt_prepared *prepared = ir_heap_allocate(
         input->arena->heap, sizeof *prepared + constants.count * sizeof(SpecValue) + size);
     if (!prepared)
         ir_fail(input, "out of memory");
-    prepared->heap = input->arena->heap;
-    prepared->constant_count = 0;
+    *prepared = (spvopt_prepared){.heap = input->arena->heap, .module = optimized};
+    *result = prepared;
     ir_foreach (constants, constant)
         prepared->constants[prepared->constant_count++] =
             (SpecValue){.id = constant.id, .size = constant.size};
-    prepared->module = optimized;
     prepared->module.words = memcpy(prepared->constants + constants.count, optimized.words, size);
-    return prepared;
+    prepared->snapshot = ir_take_snapshot(input->arena, input->scratch, prepared->module.words,
+                                          size, SPECIALIZING_FOLDS);
 }
 
 void spvopt_prepared_destroy(spvopt_prepared *prepared)
 {
-    if (prepared)
-        ir_heap_release(prepared->heap, prepared);
+    if (!prepared)
+        return;
+    ir_heap_release(prepared->heap, prepared->snapshot);
+    ir_heap_release(prepared->heap, prepared);
 }
 
 /* In the host's byte order, at any alignment. */
@@ -132,5 +134,5 @@ spvopt_module specialize_prepared(spvopt_optimizer *optimizer, const spvopt_prep
 {
     return run_specializing(optimizer, prepared->module,
                             read_entries(&optimizer->arena, prepared, specialization),
-                            optimizer->options.switches, true);
+                            optimizer->options.switches, prepared->snapshot);
 }

@@ -4,13 +4,11 @@
 
 #include "opt/optimizer.h"
 
-enum { SPECIALIZING_FOLDS = IR_FOLD_CONSTANTS | IR_FOLD_STRUCTURE | IR_FOLD_ALGEBRA };
-
 void specialize_module(IrModule *module, const Options *options, const Argument *argument);
 
-/* One block from the heap of the input's arena. */
-spvopt_prepared *new_prepared(spvopt_optimizer *optimizer, IrModule *input,
-                              spvopt_module optimized);
+/* It lies in the heap of the input's arena. After a failure, the caller destroys what is there. */
+void prepare_module(spvopt_optimizer *optimizer, IrModule *input, spvopt_module optimized,
+                    spvopt_prepared **result);
 spvopt_module specialize_prepared(spvopt_optimizer *optimizer, const spvopt_prepared *prepared,
                                   const spvopt_specialization *specialization);
 

@@ -128,10 +128,14 @@ bool spvopt_prepare(spvopt_optimizer *optimizer, const void *bytes, size_t size,
     spvopt_module optimized;
     if (!spvopt_run(optimizer, bytes, size, &optimized))
         return false;
-    if (setjmp(optimizer->failure.jump))
+    *prepared = NULL;
+    if (setjmp(optimizer->failure.jump)) {
+        spvopt_prepared_destroy(*prepared);
+        *prepared = NULL;
         return false;
-    *prepared = new_prepared(
-        optimizer, ir_read(&optimizer->arena, &optimizer->scratch, bytes, size), optimized);
+    }
+    prepare_module(optimizer, ir_read(&optimizer->arena, &optimizer->scratch, bytes, size),
+                   optimized, prepared);
     return true;
 }
 

@@ -16,14 +16,14 @@ typedef struct {
     IrInstVector passed_over;
     /* Declarations follow what they refer to, so one walk from the last to the first finds most of
      * what is live. Until it is over, those ahead of it need not go on the list. */
-    const IrBlock *ahead;
+    const IrBlock *ahead; /* The first of two sections. */
     uint32_t live, passed, location;
 } Sweeper;
 
 static IR_INLINE void mark(Sweeper *sweeper, IrInst *inst)
 {
-    if (IR_RARELY(inst->block != sweeper->ahead || inst->stamp == sweeper->passed) &&
-        inst->stamp != sweeper->live)
+    bool is_ahead = (uintptr_t)inst->block - (uintptr_t)sweeper->ahead <= sizeof(IrBlock);
+    if (IR_RARELY(!is_ahead || inst->stamp == sweeper->passed) && inst->stamp != sweeper->live)
         ir_push(sweeper->module->scratch, sweeper->pending, inst);
     inst->stamp = sweeper->live;
 }
@@ -141,9 +141,9 @@ static void propagate(Sweeper *sweeper)
     }
 }
 
-static void walk_declarations(Sweeper *sweeper)
+static void walk_declarations(Sweeper *sweeper, IrSection section)
 {
-    for (IrInst *inst = sweeper->ahead->last; inst; inst = inst->prev) {
+    for (IrInst *inst = sweeper->module->sections[section].last; inst; inst = inst->prev) {
         if (inst->stamp == sweeper->live || is_root(inst, sweeper->features, sweeper->preserve)) {
             inst->stamp = sweeper->live;
             mark_uses(sweeper, inst);
@@ -154,8 +154,6 @@ static void walk_declarations(Sweeper *sweeper)
         inst->stamp = sweeper->passed;
         ir_push(sweeper->module->scratch, sweeper->passed_over, inst);
     }
-    static const IrBlock NOWHERE;
-    sweeper->ahead = &NOWHERE;
 }
 
 static void remove_if_dead(const Sweeper *sweeper, IrInst *inst)
@@ -171,7 +169,7 @@ static void mark_reachable(Sweeper *sweeper)
     unsigned features = sweeper->features;
     IrModule *module = sweeper->module;
     for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
-        if (section != IR_GLOBALS && section != IR_DEBUG_INFO && section != IR_SOURCES)
+        if ((section < IR_FIXED || section > IR_DEBUG_INFO) && section != IR_SOURCES)
             mark_list(sweeper, &module->sections[section]);
     ir_foreach_inst (&module->sections[IR_SOURCES], inst)
         if (inst->op != SpvOpString || !sweeps_descriptions(module, features))
@@ -183,7 +181,10 @@ static void mark_reachable(Sweeper *sweeper)
         if (!(features & PASS_SWEEP_FUNCTIONS) || ir_is_exported(&function->inst))
             mark(sweeper, &function->inst);
     propagate(sweeper);
-    walk_declarations(sweeper);
+    walk_declarations(sweeper, IR_GLOBALS);
+    walk_declarations(sweeper, IR_FIXED);
+    static const IrBlock NOWHERE[2];
+    sweeper->ahead = NOWHERE;
     propagate(sweeper);
     ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
         if (describes_live_global(sweeper, inst))
@@ -231,7 +232,7 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
                        .features = features,
                        .preserve = preserve,
                        .uses = ir_start_uses(module),
-                       .ahead = &module->sections[IR_GLOBALS],
+                       .ahead = &module->sections[IR_FIXED],
                        .live = ir_new_stamp(module),
                        .passed = ir_new_stamp(module)};
     if (features & PASS_SWEEP_INTERFACES)

@@ -30,7 +30,7 @@ static IR_INLINE bool merge_interned(IrModule *module, bool (*is_wanted)(const I
             continue;
         resolve(inst);
         IrInst **slot = ir_values_slot(&module->interned, inst);
-        if (*slot && (*slot)->stamp == seen) {
+        if (*slot && ((*slot)->stamp == seen || (*slot)->block == &module->sections[IR_FIXED])) {
             ir_replace(inst, *slot);
             changed = true;
         } else {

@@ -87,7 +87,7 @@ static IrInst *evaluate(IrModule *module, const IrInst *operation)
 /* The folder declares what it makes last of all. It nests new constants only a few levels deep. */
 static void declare_before(IrInst *place, IrInst *constant, uint32_t declared)
 {
-    if (constant->stamp == declared)
+    if (constant->stamp == declared || constant->block != place->block)
         return;
     declare_before(place, constant->type == &ir_no_type ? place->type : constant->type, declared);
     ir_foreach_id (constant, i)
