@@ -5,7 +5,7 @@
 
 /* Each round exposes at least one more level of nested loops or of pointers in variables. */
 enum { MAX_ROUNDS = 32, MAX_CLEANUPS = 4 };
-enum { MANY_CALLS = 8 };
+enum { MANY_CALLS = 8, MANY_COPIES = 2 };
 
 typedef struct {
     PassInlineGoal inlining;
@@ -112,14 +112,39 @@ static void shrink_functions(IrModule *module, const Recipe *recipe)
     pass_merge_functions(module);
 }
 
+/* By the calls that the input has, which takes no walk over the code. */
+static bool inlining_multiplies_code(const IrModule *module)
+{
+    uint64_t own = 0, called = 0;
+    ir_foreach (module->functions, function) {
+        own += function->value_count;
+        ir_foreach (function->source_callees, callee)
+            called += callee->value_count;
+    }
+    return called > MANY_COPIES * own;
+}
+
+/* Shaders keep their settings in global variables. What those switch off need not be copied. */
+static void follow_settings(IrModule *module)
+{
+    if (!inlining_multiplies_code(module) || !pass_forward_constant_globals(module))
+        return;
+    ir_foreach (module->functions, function)
+        if (function->entry)
+            pass_simplify(module, function, PASS_FOLD_CONDITIONS | PASS_FOLD_BRANCHES);
+}
+
 void run_recipe(IrModule *module, const Options *options, unsigned recipe)
 {
     const Recipe *settings = &RECIPES[recipe];
     bool shrinks_calls = settings->is_for_size && !module->is_for_transpiler;
     ir_foreach (module->functions, function)
         pass_expose_accesses(module, function);
+    bool spares_copies = recipe == RECIPE_SPEED && !module->is_for_transpiler;
+    if (spares_copies)
+        follow_settings(module);
     /* Where a function is copied many times, this spares each copy its loads and phis. */
-    if (shrinks_calls || (recipe == RECIPE_SPEED && !module->is_for_transpiler))
+    if (shrinks_calls || spares_copies)
         pass_arguments_by_value(module, shrinks_calls ? 1 : MANY_CALLS);
     optimize_functions(module, settings);
     if (shrinks_calls)

@@ -235,7 +235,8 @@ bool pass_simplify(IrModule *module, IrFunction *function, unsigned features)
         if (block->label.stamp == simplifier.reached)
             simplify_block(&simplifier, block);
     revisit_loops(&simplifier, function);
-    function->value_count = simplifier.values.count;
+    if (features & PASS_MERGE_VALUES)
+        function->value_count = simplifier.values.count;
     ir_arena_release(module->scratch, mark);
     return simplifier.wants_another_run;
 }
