@@ -25,8 +25,10 @@ typedef struct {
     IrModule *module;
     PassInlineGoal goal;
     IrFunction *caller;
-    IrInstVector calls;
-    IrBlock *spare;       /* Takes the copy of a body of one block, on its way to the caller. */
+    IrInstVector calls; /* A stack. */
+    uint32_t
+        tail_stamp; /* On a block that follows an inlined body; `map` is its one edge, or NULL. */
+    IrBlock *spare; /* Takes the copy of a body of one block, on its way to the caller. */
     bool knows_all_calls; /* Tidying a callee may have copied some. */
 } Inliner;
 
@@ -164,13 +166,35 @@ static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *cal
     IrBlockVector body = {ir_new(module->scratch, IrBlock *, count), count, count};
     for (uint32_t i = 0; i < count; i++)
         body.items[i] = ir_mapped_block(callee->blocks.items[i], stamp);
-    ir_foreach (callee->calls, inner) {
+    for (uint32_t i = callee->calls.count; i--;) {
+        const IrInst *inner = callee->calls.items[i];
         if (!inner->block || inner->op != SpvOpFunctionCall || inner->stamp != stamp)
             continue;
         ir_callee(inner)->use_count++;
         ir_push(module->scratch, inliner->calls, inner->map);
     }
     return body;
+}
+
+/* Returns the block with what came before the call, which has no terminator. A block with many
+ * calls loses its start from the second on, so that no code is moved twice. */
+static IrBlock *split_before(Inliner *inliner, IrInst *call)
+{
+    IrBlock *block = call->block;
+    if (block->label.stamp != inliner->tail_stamp) {
+        ir_leave_loop_header(inliner->module, call);
+        block = call->block;
+        ir_split_block(inliner->module, call);
+        return block;
+    }
+    IrBlock *head = ir_new_block(inliner->module, inliner->caller);
+    head->depth = block->depth;
+    head->in_continue = block->in_continue;
+    while (block->first != call)
+        ir_move(head, NULL, block->first);
+    if (block->label.map)
+        ir_retarget(block->label.map, block, head);
+    return head;
 }
 
 static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
@@ -187,21 +211,25 @@ static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
         while (entry->first != entry->last)
             ir_move(call->block, call, entry->first);
     } else {
-        ir_leave_loop_header(module, call);
-        IrBlock *site = call->block, *tail = ir_split_block(module, call);
+        IrBlock *site = split_before(inliner, call), *tail = call->block;
         ir_foreach (body, block) {
             block->function = inliner->caller;
             block->depth += site->depth;
             block->in_continue |= site->in_continue;
         }
         ir_set_branch(module, site, entry)->location = call->location;
-        if (exit)
-            ir_set_branch(module, exit, tail);
+        ir_map(&tail->label, exit ? ir_set_branch(module, exit, tail) : NULL, inliner->tail_stamp);
     }
     if (call->type->op == SpvOpTypeVoid)
         ir_remove(call);
     else
         ir_replace(call, result ? result : ir_undef(module, call->type));
+}
+
+static void push_calls(Inliner *inliner, const IrFunction *function)
+{
+    for (uint32_t i = function->calls.count; i--;)
+        ir_push(inliner->module->scratch, inliner->calls, function->calls.items[i]);
 }
 
 static void inline_call(Inliner *inliner, IrInst *call)
@@ -214,20 +242,19 @@ static void inline_call(Inliner *inliner, IrInst *call)
         place_body(inliner, copy_body(inliner, callee, call), call);
         return;
     }
-    ir_foreach (callee->calls, inner)
-        ir_push(inliner->module->scratch, inliner->calls, inner);
+    push_calls(inliner, callee);
     place_body(inliner, take_body(inliner, callee, call), call);
 }
 
-/* Last call first: each split then moves only the instructions up to the previous split. */
+/* First call first: the copies then lie in memory in the order in which passes walk them. */
 static void inline_into(Inliner *inliner, IrFunction *caller)
 {
     IrModule *module = inliner->module;
     inliner->caller = caller;
     inliner->knows_all_calls = true;
     ir_update_cfg(module, caller);
-    ir_foreach (caller->calls, call)
-        ir_push(module->scratch, inliner->calls, call);
+    inliner->tail_stamp = ir_new_stamp(module);
+    push_calls(inliner, caller);
     caller->calls.count = 0;
     while (inliner->calls.count) {
         IrInst *call = inliner->calls.items[--inliner->calls.count];
