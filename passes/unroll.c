@@ -13,6 +13,7 @@ enum {
     MAX_TRIPS = 65536,
     MAX_SHORT_TRIPS = 16, /* Without a hint. */
     MAX_UNROLLED_SIZE = 1000000,
+    MAX_UNCERTAIN_SIZE = 1000, /* Unrolled, of a loop that may be left early. */
     MAX_MERGE_EDGES = 16000,
     MAX_EXIT_TESTS = 8,
     MAX_EXPRESSION_DEPTH = 16,
@@ -136,7 +137,7 @@ static IrInst *only_test(const IrBlock *header)
 
 typedef struct {
     uint64_t size, remaining; /* Of one iteration: as it is, and once its counters are known. */
-    bool has_inner_loop, sizes_inner_loop, indexes_array, has_variable_offset;
+    bool has_inner_loop, leaves_function, sizes_inner_loop, indexes_array, has_variable_offset;
 } Body;
 
 /* Whether the access names one place in a local array, once the counters are known. */
@@ -179,6 +180,7 @@ static Body measure_body(IrModule *module, const IrBlock *header, uint32_t stamp
             body.sizes_inner_loop |= ir_branches_to(block->last, block->loop->merge) &&
                                      compares_with_counter(module, block->last, stamp);
         }
+        body.leaves_function |= !block->is_dead && !ir_targets_end(block->last);
         body.size += 2 + (block->merge != NULL);
         body.remaining += is_nested ? 2 + (block->merge != NULL) : 0;
         for (IrInst *inst = block->first; inst != block->last; inst = inst->next) {
@@ -219,8 +221,11 @@ static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal
         return 0;
     if (is_forced)
         return body.has_variable_offset ? copies : 0;
-    /* Copies of a loop that stays a loop gain nothing here. The hint remains, for the driver. */
-    if (is_hinted && (!body.has_inner_loop || body.sizes_inner_loop || body.indexes_array))
+    /* Copies of a loop that stays a loop gain nothing here, nor do many that may never run. The
+     * hint remains, for the driver. */
+    bool is_wasteful = body.has_inner_loop || ((!loop->test || body.leaves_function) &&
+                                               body.remaining * copies > MAX_UNCERTAIN_SIZE);
+    if (is_hinted && (!is_wasteful || body.sizes_inner_loop || body.indexes_array))
         return copies;
     uint32_t trips =
         copies - (header->last->op == SpvOpBranchConditional && header->last != loop->back_edge);

@@ -126,3 +126,18 @@ Test(inlining, many_copies_keep_arguments_that_the_callee_changes)
     assert_opcode_count(module, SpvOpFunction, 1);
     assert_no_match(module, "OpVariable .* Function");
 }
+
+Test(inline, follows_settings_in_globals_before_it_copies)
+{
+    Module before = compute_glsl(
+        "int mode = 2; int varying_mode;\n"
+        "int step(int x) { for (int i = 0; i < src[1]; i++) x = x * 3 + (x >> 4 ^ i); return x; }\n"
+        "#define FOUR(x) step(step(step(step(x))))\n"
+        "int apply(int x) { if (mode == 1) x = FOUR(FOUR(FOUR(x))) + 777;\n"
+        "    return varying_mode == 1 ? FOUR(x) : step(x); }\n"
+        "void main() { varying_mode = 0; dst[0] = apply(src[0]);\n"
+        "    varying_mode = 1; dst[1] = apply(src[0]); }");
+    Module after = optimize_keeping_behaviour(before, "-O", .input = "5 2");
+    assert_no_match(after, "777");
+    assert_opcode_count(after, SpvOpLoopMerge, 5);
+}

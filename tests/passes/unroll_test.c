@@ -74,6 +74,16 @@ Test(unroll, leaves_a_loop_that_would_grow_too_large)
     assert_opcode_count(optimize(before, "-O"), SpvOpLoopMerge, 1);
 }
 
+Test(unroll, leaves_a_long_loop_that_may_end_early_to_the_driver)
+{
+    const char *loop = "[[unroll]] for (int i = 0; i < %d; i++) {\n"
+                       "if (n > src[0]) %s; n = n * 3 + i; dst[1 + (i & 3)] = n; }";
+    assert_loops_after(format_text(loop, 4, "return"), 0, "50");
+    assert_loops_after(format_text(loop, 256, "return"), 1, "50");
+    assert_loops_after(format_text(loop, 256, "break"), 1, "50");
+    assert_loops_after(format_text(loop, 256, "n = 0"), 0, "50");
+}
+
 Test(unroll, a_loop_with_two_entries_and_no_back_edge_is_an_error)
 {
     Module module = compute_assembly(
