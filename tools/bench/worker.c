@@ -8,6 +8,7 @@
  *   ok     CPU_SECONDS  PEAK_KIB  INSTRUCTIONS  BYTES
  *   error  MESSAGE
  *
+ * The peak is 0 after the first module: reading it would disturb the next short run.
  * Each line is flushed, so that after a crash the first module without a line is the cause. */
 #include "tools/bench/optimizer.h"
 
@@ -91,7 +92,7 @@ static void print_error(const char *message)
     printf("error\t%.*s\n", (int)strcspn(message, "\n"), message);
 }
 
-static void measure_run(Optimizer *optimizer, Words input)
+static void measure_run(Optimizer *optimizer, Words input, bool is_first)
 {
     Words output = {0};
     bool prepared = optimizer_prepare(optimizer, input);
@@ -102,16 +103,16 @@ static void measure_run(Optimizer *optimizer, Words input)
         print_error(optimizer_error(optimizer));
         return;
     }
-    printf("ok\t%.9f\t%ld\t%zu\t%zu\n", seconds, peak_resident_kib(), count_instructions(output),
-           output.count * sizeof *output.words);
+    printf("ok\t%.9f\t%ld\t%zu\t%zu\n", seconds, is_first ? peak_resident_kib() : 0,
+           count_instructions(output), output.count * sizeof *output.words);
 }
 
-static void measure_file(Optimizer *optimizer, const char *path)
+static void measure_file(Optimizer *optimizer, const char *path, bool is_first)
 {
     size_t count = 0;
     uint32_t *words = read_words(path, &count);
     if (words)
-        measure_run(optimizer, (Words){words, count});
+        measure_run(optimizer, (Words){words, count}, is_first);
     else
         print_error("cannot read the file as 32-bit words");
     free(words);
@@ -121,10 +122,11 @@ static void measure_listed_files(Optimizer *optimizer, unsigned time_limit)
 {
     printf("ready\t%s\t%ld\n", optimizer_version(), peak_resident_kib());
     char path[PATH_MAX + 1];
-    while (fflush(stdout) == 0 && fgets(path, sizeof path, stdin)) {
+    for (bool is_first = true; fflush(stdout) == 0 && fgets(path, sizeof path, stdin);
+         is_first = false) {
         path[strcspn(path, "\n")] = '\0';
         alarm(time_limit);
-        measure_file(optimizer, path);
+        measure_file(optimizer, path, is_first);
     }
 }
 
