@@ -428,12 +428,18 @@ static void link_functions(Reader *reader)
         ir_arg(mode, 0);
 }
 
-void ir_read_into(IrModule *module, const void *bytes, size_t size)
+bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReading *stops,
+                  const void *context)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Reader reader = {.module = module};
     IrDecoder *decoder = &reader.decoder;
     ir_decode_start(decoder, module, bytes, size);
+    read_declarations(&reader);
+    if (stops && reader.function && stops(module, context)) {
+        ir_arena_release(module->scratch, mark);
+        return false;
+    }
     while (decoder->next < decoder->end) {
         if (reader.function)
             read_function_body(&reader);
@@ -447,12 +453,12 @@ void ir_read_into(IrModule *module, const void *bytes, size_t size)
     ir_decode_end(decoder);
     link_functions(&reader);
     ir_arena_release(module->scratch, mark);
+    return true;
 }
 
 IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
 {
-    IrModule *module = ir_new_module(arena, scratch);
-    ir_values_start(&module->interned, arena, size < 65536 ? size / 128 + 32 : 544);
-    ir_read_into(module, bytes, size);
+    IrModule *module = ir_new_module(arena, scratch, arena, size);
+    ir_read_into(module, bytes, size, NULL, NULL);
     return module;
 }

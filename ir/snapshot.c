@@ -69,9 +69,9 @@ static void set_fixed_declarations_aside(IrModule *module)
 static void read_into(IrArena *block, const Source *source)
 {
     Root *root = ir_new(block, Root, 1);
-    IrModule *module = root->module = ir_new_module(block, source->scratch);
-    ir_values_start(&module->interned, source->arena, 0);
-    ir_read_into(module, source->bytes, source->size);
+    IrModule *module = root->module =
+        ir_new_module(block, source->scratch, source->arena, source->size);
+    ir_read_into(module, source->bytes, source->size, NULL, NULL);
     ir_verify(module);
     ir_foreach (module->functions, function)
         ir_foreach_in_function (function, inst)

@@ -4,7 +4,9 @@
 
 #include "opt/options.h"
 
-/* Whether the opcodes alone show that no step applies, and nothing else needs the module read. */
-bool is_idle(const Options *options, const void *bytes, size_t size);
+/* Returns NULL as soon as the opcodes or the declarations show that no step applies, unless
+ * something else needs the module. */
+IrModule *read_unless_idle(const Options *options, IrArena *arena, IrArena *scratch,
+                           const void *bytes, size_t size);
 
 #endif

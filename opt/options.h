@@ -103,7 +103,8 @@ struct Flag {
 
     /* It changes nothing in a module that has none of these opcodes, if any is given. */
     uint16_t needs[3];
-    /* If false, the step is left out. It is asked of a module that may not be verified. */
+    /* If false, the step is left out. The module may not be verified, and may have been read only
+     * up to its first OpFunction. */
     bool (*may_apply)(const IrModule *module);
 
     Argument (*parse)(IrArena *arena, const char *name, const char *text);

@@ -269,15 +269,17 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
                            size_t size, IrModule **module)
 {
     Run run = {.optimizer = optimizer, .options = options, .bytes = bytes, .size = size};
-    spvopt_module input =
-        is_idle(options, bytes, size) ? keep_input(&run, bytes) : (spvopt_module){0};
-    if (input.words)
-        return input;
+    IrArena *arena = &optimizer->arena, *scratch = &optimizer->scratch;
     lap(&run, NULL);
     run.is_verified = options->snapshot;
-    run.module = options->snapshot
-                     ? ir_restore(options->snapshot, &optimizer->arena, &optimizer->scratch)
-                     : ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
+    run.module = options->snapshot ? ir_restore(options->snapshot, arena, scratch)
+                                   : read_unless_idle(options, arena, scratch, bytes, size);
+    if (!run.module) {
+        spvopt_module input = keep_input(&run, bytes);
+        if (input.words)
+            return input;
+        run.module = ir_read(arena, scratch, bytes, size);
+    }
     run.module->is_for_transpiler = options->language != LANGUAGE_NONE;
     run.module->max_id_bound = options->max_id_bound;
     lap(&run, "reading");

@@ -12,9 +12,9 @@ static void leave_untidied(IrModule *module, IrFunction *function, const void *c
 {
 }
 
-bool has_several_functions(const IrModule *module)
+bool may_have_several_functions(const IrModule *module)
 {
-    return module->functions.count > 1;
+    return module->functions.count != 1 || !module->functions.items[0]->entry;
 }
 
 void inline_calls(IrModule *module, const Options *options, unsigned goal)

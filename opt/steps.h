@@ -26,6 +26,6 @@ void combine_samplers(IrModule *module, const Options *options, const Argument *
 void switch_descriptor_set(IrModule *module, const Options *options, const Argument *argument);
 void set_maximal_reconvergence(IrModule *module, const Options *options, const Argument *argument);
 
-bool has_several_functions(const IrModule *module);
+bool may_have_several_functions(const IrModule *module);
 
 #endif

@@ -7,7 +7,8 @@
 typedef struct {
     bool (*drops_set)(const IrInst *import);
     bool (*drops_note)(const IrNote *note);
-    uint32_t used; /* The stamp of strings that remaining instructions use. */
+    uint32_t used;       /* The stamp of strings that remaining instructions use. */
+    bool has_only_notes; /* There is no string, and no set to drop. */
 } Stripper;
 
 static bool is_plain_code(const IrInst *inst)
@@ -21,7 +22,7 @@ static void strip_list(IrModule *module, const Stripper *stripper, IrBlock *list
     if (ir_list_opener(list) && ir_list_opener(list)->notes)
         ir_drop_notes(module, ir_list_opener(list), stripper->drops_note);
     ir_foreach_inst (list, inst) {
-        if (!inst->notes && is_plain_code(inst))
+        if (!inst->notes && (stripper->has_only_notes || is_plain_code(inst)))
             continue;
         if ((ir_names_a_set(inst) && stripper->drops_set(ir_arg(inst, 0))) ||
             (inst->op == SpvOpExtInstImport && stripper->drops_set(inst))) {
@@ -47,8 +48,13 @@ void pass_drop_non_semantic_extensions(IrModule *module)
     ir_remove_extension(module, "SPV_KHR_relaxed_extended_instruction");
 }
 
-static void strip(IrModule *module, const Stripper *stripper)
+static void strip(IrModule *module, Stripper *stripper)
 {
+    stripper->has_only_notes = true;
+    ir_foreach_inst (&module->sections[IR_IMPORTS], import)
+        stripper->has_only_notes &= !stripper->drops_set(import);
+    ir_foreach_inst (&module->sections[IR_SOURCES], inst)
+        stripper->has_only_notes &= inst->op != SpvOpString;
     ir_foreach_list (module, list)
         strip_list(module, stripper, list);
     for (uint32_t i = 0; i < module->locations.count; i++) {
@@ -69,7 +75,7 @@ static bool is_debug_set(const IrInst *import)
 void pass_strip_debug(IrModule *module)
 {
     bool had_descriptions = ir_has_debug_info(module);
-    Stripper stripper = {is_debug_set, ir_note_is_name, ir_new_stamp(module)};
+    Stripper stripper = {is_debug_set, ir_note_is_name, .used = ir_new_stamp(module)};
     strip(module, &stripper);
     for (uint32_t i = 0; i < module->locations.count; i++)
         module->locations.items[i].line = NULL;
@@ -93,7 +99,7 @@ static bool is_reflection(const IrNote *note)
 
 void pass_strip_non_semantic(IrModule *module)
 {
-    strip(module, &(Stripper){ir_is_non_semantic_set, is_reflection, ir_new_stamp(module)});
+    strip(module, &(Stripper){ir_is_non_semantic_set, is_reflection, .used = ir_new_stamp(module)});
     ir_remove_extension(module, "SPV_GOOGLE_hlsl_functionality1");
     ir_remove_extension(module, "SPV_GOOGLE_user_type");
     ir_remove_extension(module, "SPV_GOOGLE_decorate_string");

@@ -66,7 +66,7 @@ static void place_variable(IrModule *module, const Use *uses, uint32_t count)
         redecorate(module, uses->variable, SpvDecorationBinding, binding);
 }
 
-static bool may_share_bindings(const IrModule *module)
+bool may_share_bindings(const IrModule *module)
 {
     uint64_t seen = 0;
     PassBinding place;
@@ -84,8 +84,6 @@ static bool may_share_bindings(const IrModule *module)
  * shares its binding, and each moves up no further than it must. */
 void pass_resolve_binding_conflicts(IrModule *module)
 {
-    if (!may_share_bindings(module))
-        return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Uses uses = {0};
     IrUses code = ir_start_uses(module);

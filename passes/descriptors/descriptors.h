@@ -20,6 +20,7 @@ void pass_split_combined_samplers(IrModule *module);
 bool has_separate_images(const IrModule *module);
 void pass_combine_samplers(IrModule *module, PassBinding place);
 
+bool may_share_bindings(const IrModule *module);
 void pass_resolve_binding_conflicts(IrModule *module);
 void pass_switch_descriptor_set(IrModule *module, uint32_t from, uint32_t to);
 

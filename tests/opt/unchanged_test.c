@@ -8,6 +8,8 @@
 static const char FREEZING[] =
     "--freeze-spec-const --fold-spec-const-op-composite --flatten-decorations";
 
+static const char BY_DECLARATIONS[] = "--split-combined-image-sampler --resolve-binding-conflicts";
+
 static uint32_t *copy_words(Module module)
 {
     size_t size = module.word_count * sizeof *module.words;
@@ -34,7 +36,7 @@ Test(unchanged, idle_passes_keep_every_word)
 {
     Module module = with_spare_ids();
     const char *lists[] = {
-        FREEZING, "--strip-nonsemantic --spread-volatile-semantics",
+        FREEZING, BY_DECLARATIONS, "--strip-nonsemantic --spread-volatile-semantics",
         "--eliminate-dead-branches --eliminate-dead-code-aggressive --trim-capabilities"};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         cr_assert(have_same_words(optimize(module, lists[i]), module), "%s", lists[i]);
@@ -74,6 +76,7 @@ Test(unchanged, a_truncated_module_is_an_error_without_validation_too)
     for (int lost = 1; lost < 30; lost++) {
         module.word_count--;
         optimize_error(module, format_text("--skip-validation %s", FREEZING));
+        optimize_error(module, format_text("--skip-validation %s", BY_DECLARATIONS));
     }
 }
 
@@ -81,6 +84,7 @@ Test(unchanged, an_invalid_module_is_an_error)
 {
     Module module = compute_assembly(.body = "%sum = OpFAdd %int %x %y OpStore %out0 %sum");
     assert_contains(optimize_error(module, FREEZING), "the module is invalid");
+    assert_contains(optimize_error(module, BY_DECLARATIONS), "the module is invalid");
 }
 
 static bool is_accepted(Module module, const char *flag)
