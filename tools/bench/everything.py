@@ -244,23 +244,26 @@ class Suite:
             return None
         return run
 
-    def best_alone(self, module: Path) -> WorkerRun | None:
-        runs = [self.run_alone(module, []) for _ in range(max(self.rounds, 5))]
-        return min(filter(None, runs), key=lambda run: run.cpu_seconds) if all(runs) else None
+    def best_alone(self, modules: list[Path]) -> Iterator[WorkerRun | None]:
+        """In turns, so that a slow spell of the machine meets all of them."""
+        rounds = [[self.run_alone(module, []) for module in modules] for _ in range(CLOSE_ROUNDS)]
+        for runs in zip(*rounds, strict=True):
+            yield min(filter(None, runs), key=lambda run: run.cpu_seconds) if all(runs) else None
 
-    def growth(self) -> Iterator[Row]:
+    def growth(self, divisor: int) -> Iterator[Row]:
         yield "What grows", "From", "Larger kB", "Larger ms", "Time", "Memory", "Memory / size"
         with tempfile.TemporaryDirectory() as folder:
             for shape in SHAPES:
+                start = shape.count // divisor
                 paths = [
                     shape.build(count, self.options.spirv_opt.parent, Path(folder))
-                    for count in (shape.count, FACTOR * shape.count)
+                    for count in (start, FACTOR * start)
                 ]
-                small, large = map(self.best_alone, paths)
+                small, large = self.best_alone(paths)
                 if small and large:
                     yield (
                         shape.source.__doc__ or shape.name,
-                        shape.count,
+                        start,
                         round(_larger_size(paths[1], large) / 1e3),
                         *_milliseconds(large.cpu_seconds),
                         f"{large.cpu_seconds / small.cpu_seconds:.1f}",
@@ -345,8 +348,9 @@ def sections(suite: Suite) -> Iterator[tuple[str, str, Iterator[Row]]]:
         "How many times the CPU time and the peak memory of `-O` grow, in a new process without "
         "validation. Memory is the peak resident size above the idle process, without the pages of "
         "the program's own files. Size is the larger of input and output.",
-        suite.growth(),
+        suite.growth(5),
     )
+    yield "Beyond the caches", "The same, from five times the size.", suite.growth(1)
     yield (
         "Peak memory",
         "Memory over size, as above, for all inputs over 100 kB.",

@@ -201,7 +201,7 @@ class Shape:
 
 
 SHAPES = (
-    Shape(unroll, 200),
+    Shape(unroll),
     Shape(calls),
     Shape(branches),
     Shape(array),
