@@ -31,7 +31,7 @@ SPIRV_TOOLS_LIBS ?= -lSPIRV-Tools -lstdc++
 endif
 
 INCLUDES = -I. $(patsubst %,-isystem %/include,$(filter-out /usr,$(SPIRV_HEADERS) $(SPIRV_TOOLS)))
-SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -Wall -Wextra $(INCLUDES) $(CPPFLAGS)
+SOURCE_FLAGS = -std=c23 -D_DEFAULT_SOURCE -Wall -Wextra $(INCLUDES) $(CPPFLAGS)
 # Debian's libspirv.h defines this constant in every C file that includes it. Give each its own.
 UNIQUE_CONSTANT = -DkDefaultMaxIdBound=max_id_bound_$(subst -,_,$(subst .,_,$(subst /,_,$*)))
 COMPILE = $(CC) $(SOURCE_FLAGS) $(UNIQUE_CONSTANT) $(CFLAGS) -MMD -MP
@@ -111,7 +111,7 @@ $(TESTS): $(TEST_OBJECTS) $(LIBRARY) $(BUILD)/test-program.settings
 	$(LINK) -o $@ $(TEST_OBJECTS) $(LIBRARY) $(LIBS) -lcriterion -lvulkan
 
 # One source, built against the C++ layer and against the library that it stands in for.
-LINK_CXX = $(CXX) -std=c++17 -Wall -Wextra $(filter-out -I.,$(INCLUDES)) $(CFLAGS) $(LDFLAGS) \
+LINK_CXX = $(CXX) -std=c++23 -Wall -Wextra $(filter-out -I.,$(INCLUDES)) $(CFLAGS) $(LDFLAGS) \
 	$(SPIRV_TOOLS_LDFLAGS)
 $(BUILD)/compiler-on-spvopt: tests/package/compiler.cpp $(wildcard opt/include/*/*) $(LIBRARY)
 	$(LINK_CXX) -Iopt/include -Iopt -o $@ $< $(LIBRARY) -lSPIRV-Tools-opt $(LIBS)

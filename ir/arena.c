@@ -1,7 +1,6 @@
 #include "ir/arena.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #ifdef __linux__
@@ -65,7 +64,7 @@ static IrChunk *new_chunk(IrArena *arena, size_t size)
     IrChunk *chunk = ir_heap_allocate(arena->heap, sizeof *chunk + capacity);
     if (!chunk)
         ir_raise(arena->failure, "out of memory");
-    *chunk = (IrChunk){NULL, capacity};
+    *chunk = (IrChunk){nullptr, capacity};
     arena->capacity += capacity;
     if (is_large)
         ask_for_huge_pages(chunk);
@@ -79,7 +78,7 @@ void ir_arena_advance(IrArena *arena, size_t size)
     if (!chunk || chunk->size <= size) {
         /* Replacing the chunk that is too small keeps a reused arena from growing without end. */
         IrChunk *larger = new_chunk(arena, size);
-        larger->next = chunk ? chunk->next : NULL;
+        larger->next = chunk ? chunk->next : nullptr;
         free_chunk(arena, chunk);
         *link = chunk = larger;
     }
@@ -103,7 +102,7 @@ size_t ir_arena_size_since(const IrArena *arena, IrArenaMark mark)
 
 void ir_arena_release(IrArena *arena, IrArenaMark mark)
 {
-    char *end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
+    char *end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : nullptr;
     if (mark.chunk)
         ASAN_POISON_MEMORY_REGION(
             mark.cursor, (mark.chunk == arena->current ? arena->cursor : end) - mark.cursor);
@@ -119,7 +118,7 @@ void ir_arena_free(IrArena *arena)
         free_chunk(arena, arena->first);
         arena->first = next;
     }
-    ir_arena_release(arena, (IrArenaMark){0});
+    ir_arena_release(arena, (IrArenaMark){});
 }
 
 char *ir_format(IrArena *arena, const char *format, ...)

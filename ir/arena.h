@@ -7,13 +7,12 @@
 #include <stdint.h>
 #include <string.h>
 
+#if !defined(__clang__) && __GNUC__ < 16
+#error "spvopt needs GCC 16 or later"
+#endif
+
 /* Under AddressSanitizer, only what has been allocated may be touched. */
-#ifdef __has_feature
 #if __has_feature(address_sanitizer)
-#define IR_HAS_ASAN
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(IR_HAS_ASAN)
 #include <sanitizer/asan_interface.h>
 enum { IR_RED_ZONE = 16 };
 #else
@@ -40,8 +39,8 @@ typedef struct {
 #define IR_PRINTF printf
 #endif
 
-_Noreturn void ir_raise(IrFailure *failure, const char *format, ...)
-    __attribute__((format(IR_PRINTF, 2, 3), cold));
+[[noreturn, gnu::cold, gnu::format(IR_PRINTF, 2, 3)]]
+void ir_raise(IrFailure *failure, const char *format, ...);
 
 /* Where memory comes from. Zeroed, it is malloc and free. */
 typedef struct {
@@ -50,9 +49,9 @@ typedef struct {
     void *context;
 } IrHeap;
 
-/* Returns NULL when memory runs out. */
+/* Returns null when memory runs out. */
 void *ir_heap_allocate(IrHeap heap, size_t size);
-/* Does nothing for NULL. */
+/* Does nothing for null. */
 void ir_heap_release(IrHeap heap, void *memory);
 
 typedef struct IrChunk IrChunk;
@@ -98,7 +97,7 @@ static inline void *ir_allocate(IrArena *arena, size_t size)
 /* Zeroed. */
 #define ir_new(arena, Type, count) ((Type *)ir_allocate(arena, sizeof(Type) * (size_t)(count)))
 
-char *ir_format(IrArena *arena, const char *format, ...) __attribute__((format(IR_PRINTF, 2, 3)));
+[[gnu::format(IR_PRINTF, 2, 3)]] char *ir_format(IrArena *arena, const char *format, ...);
 
 /* A growing array; zeroed, it is empty. */
 #define IR_VECTOR(Type)                                                                            \

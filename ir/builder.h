@@ -17,7 +17,7 @@ enum {
 typedef struct {
     IrModule *module;
     IrBlock *block;
-    IrInst *before; /* NULL appends to the block. */
+    IrInst *before; /* Null appends to the block. */
     uint32_t location;
     uint16_t flags; /* Given to each new instruction. */
     uint8_t folds, depth;

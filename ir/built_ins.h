@@ -2,7 +2,6 @@
 #ifndef IR_BUILT_INS_H
 #define IR_BUILT_INS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Whether it can change during an invocation, so that Vulkan wants its loads volatile. */

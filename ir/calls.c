@@ -88,10 +88,10 @@ const char *ir_display_call_path(IrModule *module, IrFunction *start, const IrIn
 {
     IrFunction *goal = module->locations.items[user->location].function;
     uint32_t stamp = ir_new_stamp(module);
-    IrFunctionVector queue = {0};
+    IrFunctionVector queue = {};
     ir_push(module->scratch, queue, start);
     start->inst.stamp = stamp;
-    start->inst.map = NULL;
+    start->inst.map = nullptr;
     for (uint32_t i = 0; i < queue.count; i++) {
         IrFunction *caller = queue.items[i];
         ir_foreach (caller->source_callees, callee) {

@@ -7,9 +7,11 @@
 enum { MAX_NESTING = 4096 };
 
 /* The order of a block that the search has found, but that has no place in the function. */
-static const uint32_t UNPLACED = UINT32_MAX, LEFT_OUT = UINT32_MAX - 1;
+static constexpr uint32_t UNPLACED = UINT32_MAX;
+static constexpr uint32_t LEFT_OUT = UINT32_MAX - 1;
 
-static _Noreturn void fail_structure(IrModule *module, IrFunction *function, const IrBlock *block)
+[[noreturn]] static void fail_structure(IrModule *module, IrFunction *function,
+                                        const IrBlock *block)
 {
     ir_fail(module, "the control flow of function %s is not structured at block %%%u",
             ir_display_name(module, &function->inst), block->label.id);
@@ -21,7 +23,7 @@ static IR_INLINE void enter(IrModule *module, IrBlockVector *stack, IrBlock *blo
     block->visit = visit;
     block->order = 0; /* Counts the successors taken, during the search. */
     block->is_dead = true;
-    block->merge_of = block->continue_of = block->dominator = NULL;
+    block->merge_of = block->continue_of = block->dominator = nullptr;
     block->has_exits = false;
     block->edge_count = block->tree_size = 0;
     ir_push(module->scratch, *stack, block);
@@ -37,7 +39,7 @@ static IrBlock *next_successor(IrBlock *block, uint32_t visit)
         return block->continue_target;
     const IrInst *last = block->last;
     if (last->op == SpvOpBranch)
-        return ir_target(last, 0)->visit != visit ? ir_target(last, 0) : NULL;
+        return ir_target(last, 0)->visit != visit ? ir_target(last, 0) : nullptr;
     unsigned end = ir_targets_end(last), first = ir_targets_first(last);
     while (first + block->order < end) {
         IrBlock *target = ir_target(last, end - 1 - block->order);
@@ -45,7 +47,7 @@ static IrBlock *next_successor(IrBlock *block, uint32_t visit)
         if (target->visit != visit)
             return target;
     }
-    return NULL;
+    return nullptr;
 }
 
 static IR_INLINE IrBlock *pop_block(IrBlockVector *stack)
@@ -58,7 +60,7 @@ static IR_INLINE IrBlock *pop_block(IrBlockVector *stack)
 
 static IrBlockVector find_postorder(IrModule *module, IrFunction *function)
 {
-    IrBlockVector stack = {0}, postorder = {0};
+    IrBlockVector stack = {}, postorder = {};
     ir_reserve(module->scratch, stack, function->blocks.count + 8);
     ir_reserve(module->scratch, postorder, function->blocks.count + 8);
     uint32_t visit = ir_new_stamp(module);
@@ -93,15 +95,15 @@ static IR_NO_INLINE void empty_dead_block(IrModule *module, IrBlock *block)
     if (onward)
         ir_rewrite(module, block->last, SpvOpBranch, IR_ARGS({&onward->label}));
     else
-        ir_rewrite(module, block->last, SpvOpUnreachable, 0, NULL);
+        ir_rewrite(module, block->last, SpvOpUnreachable, 0, nullptr);
 }
 
 static void nest(IrBlock *block, IrBlock *open)
 {
     block->header = open;
     block->depth = open ? open->depth + 1 : 0;
-    block->loop = open ? open->loop : NULL;
-    block->breaks = NULL;
+    block->loop = open ? open->loop : nullptr;
+    block->breaks = nullptr;
     block->in_continue = block->continue_of || (block->continue_target == block && !block->is_dead);
     if (!open)
         return;
@@ -221,7 +223,7 @@ static inline IrBlock *find_dominator(const IrFunction *function, const IrBlock 
         return block->merge_of ? block->merge_of : block->continue_of;
     if (block->edge_count == 1)
         return block->edges[0]->block;
-    IrBlock *dominator = NULL;
+    IrBlock *dominator = nullptr;
     for (unsigned i = block->edge_count; i--;) {
         IrBlock *source = block->edges[i]->block;
         if (!source->is_dead && (source->dominator || source == function->entry))
@@ -249,7 +251,7 @@ static void place_blocks(IrModule *module, IrFunction *function, IrBlockVector p
         ir_reserve(module->arena, function->blocks, postorder.count + postorder.count / 4);
     function->blocks.count = 0;
     function->entry->is_dead = function->is_unstructured = false;
-    IrBlock *open = NULL;
+    IrBlock *open = nullptr;
     while (postorder.count) {
         IrBlock *block = pop_block(&postorder);
         if (block->is_dead && !block->merge_of && !block->continue_of) {
@@ -309,7 +311,7 @@ static IR_NO_INLINE void tidy_phi(IrModule *module, IrInst *phi, const IrBlock *
 {
     const IrBlockVector *blocks = &block->function->blocks;
     for (unsigned i = 0; i < block->edge_count; i++)
-        values[block->edges[i]->block->order] = NULL;
+        values[block->edges[i]->block->order] = nullptr;
     for (unsigned i = 0; i < ir_phi_count(phi); i++) {
         const IrBlock *source = ir_phi_edge(phi, i)->block;
         if (source && source->order < blocks->count && blocks->items[source->order] == source &&

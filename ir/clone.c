@@ -21,19 +21,19 @@ static IrInst *compute(IrModule *module, const IrInst *inst, uint32_t stamp)
 {
     IrOperand operands[3];
     if (!(ir_effects(inst) & IR_LANEWISE) || inst->count > IR_LENGTH(operands))
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < inst->count; i++)
         if (!ir_is_constant(operands[i].ref = ir_mapped(ir_arg(inst, i), stamp)))
-            return NULL;
+            return nullptr;
     IrInst *value = ir_evaluate(module, inst, operands);
-    return value && value->type == inst->type ? value : NULL;
+    return value && value->type == inst->type ? value : nullptr;
 }
 
 void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blocks, uint32_t count,
                      uint32_t stamp, bool computes)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    IrInstVector phis = {0};
+    IrInstVector phis = {};
     for (uint32_t i = 0; i < count; i++)
         ir_map_block(module, function, blocks[i], stamp);
     for (uint32_t i = 0; i < count; i++) {
@@ -47,7 +47,7 @@ void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blo
         ir_foreach_inst (block, inst) {
             if (inst->stamp == stamp)
                 continue;
-            IrInst *value = computes ? compute(module, inst, stamp) : NULL;
+            IrInst *value = computes ? compute(module, inst, stamp) : nullptr;
             if (value) {
                 ir_map(inst, value, stamp);
                 continue;
@@ -58,7 +58,7 @@ void ir_clone_blocks(IrModule *module, IrFunction *function, IrBlock *const *blo
                 ir_push(module->scratch, phis, copy);
             else
                 map_operands(copy, stamp);
-            ir_insert(target, NULL, copy);
+            ir_insert(target, nullptr, copy);
             ir_map(inst, copy, stamp);
         }
     }

@@ -17,7 +17,7 @@ static inline IrInst *ir_mapped(IrInst *value, uint32_t stamp)
 
 static inline IrBlock *ir_mapped_block(IrBlock *block, uint32_t stamp)
 {
-    return block ? (IrBlock *)ir_mapped(&block->label, stamp) : NULL;
+    return block ? (IrBlock *)ir_mapped(&block->label, stamp) : nullptr;
 }
 
 /* The block's copy in `function`, which is made empty if it has none yet. */

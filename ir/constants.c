@@ -1,7 +1,5 @@
 #include "ir/constants.h"
 
-#include <math.h>
-
 bool ir_lane_bits(const IrInst *value, unsigned lane, uint64_t *bits)
 {
     if (!ir_is_vector(value->type))
@@ -33,6 +31,11 @@ bool ir_is_float(IrInst *type)
 }
 
 typedef union {
+    _Float16 value;
+    uint16_t bits;
+} Half;
+
+typedef union {
     float value;
     uint32_t bits;
 } Single;
@@ -42,21 +45,13 @@ typedef union {
     uint64_t bits;
 } Double;
 
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_NAN = 0x7E00, HALF_FRACTION = 0x3FF };
-
 double ir_float_from_bits(uint64_t bits, unsigned width)
 {
     if (width == 32)
         return (Single){.bits = (uint32_t)bits}.value;
     if (width == 64)
         return (Double){.bits = bits}.value;
-    int exponent = (int)(bits >> 10 & 31);
-    double fraction = (double)(bits & HALF_FRACTION), magnitude;
-    if (exponent == 31)
-        magnitude = fraction > 0 ? NAN : INFINITY;
-    else
-        magnitude = exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
-    return bits & HALF_SIGN ? -magnitude : magnitude;
+    return (Half){.bits = (uint16_t)bits}.value;
 }
 
 uint64_t ir_float_to_bits(double value, unsigned width)
@@ -65,14 +60,7 @@ uint64_t ir_float_to_bits(double value, unsigned width)
         return (Single){.value = (float)value}.bits;
     if (width == 64)
         return (Double){.value = value}.bits;
-    uint64_t sign = signbit(value) ? HALF_SIGN : 0;
-    double magnitude = fabs(value);
-    if (isnan(value) || magnitude >= 65520)
-        return sign | (isnan(value) ? HALF_NAN : HALF_INFINITY);
-    int exponent = magnitude < 0x1p-14 ? -14 : ilogb(magnitude);
-    /* A significand that rounds up to 2048 carries into the exponent. */
-    uint64_t significand = (uint64_t)nearbyint(ldexp(magnitude, 10 - exponent));
-    return sign | (((uint64_t)(exponent + 14) << 10) + significand);
+    return (Half){.value = (_Float16)value}.bits;
 }
 
 static IrInst *scalar_constant(IrModule *module, IrInst *type, uint64_t bits)
@@ -80,7 +68,7 @@ static IrInst *scalar_constant(IrModule *module, IrInst *type, uint64_t bits)
     unsigned width = ir_bit_width(type);
     bits &= ir_width_mask(width);
     if (type->op == SpvOpTypeBool)
-        return ir_intern(module, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type, 0, NULL);
+        return ir_intern(module, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type, 0, nullptr);
     if (type->op == SpvOpTypeInt && ir_word(type, 1))
         bits = (uint64_t)ir_sign_extend(bits, width);
     IrOperand words[] = {{.word = (uint32_t)bits}, {.word = bits >> 32}};
@@ -120,10 +108,10 @@ IrInst *ir_null(IrModule *module, IrInst *type)
 {
     if (ir_is_scalar(ir_lane_type(type)) && ir_bit_width(type) <= 64)
         return ir_constant(module, type, 0);
-    return ir_intern(module, SpvOpConstantNull, type, 0, NULL);
+    return ir_intern(module, SpvOpConstantNull, type, 0, nullptr);
 }
 
 IrInst *ir_undef(IrModule *module, IrInst *type)
 {
-    return ir_intern(module, SpvOpUndef, type, 0, NULL);
+    return ir_intern(module, SpvOpUndef, type, 0, nullptr);
 }

@@ -19,7 +19,7 @@ IrInst *ir_debug_member(IrModule *module, const IrInst *debug, IrInst *subject, 
         copy->args[debug->count + i] = indexes[i];
     copy->id_mask = (uint16_t)~2U;
     copy->args[IR_DEBUG_SUBJECT].ref = subject;
-    copy->notes = NULL;
+    copy->notes = nullptr;
     return copy;
 }
 
@@ -75,7 +75,7 @@ static void salvage(Salvage *state, IrInst *debug, unsigned depth);
 static void salvage_member(Salvage *state, IrInst *debug, IrInst *member, const IrOperand *path,
                            unsigned count, unsigned depth)
 {
-    IrOperand indexes[MAX_SALVAGE_DEPTH];
+    IrOperand indexes[MAX_SALVAGE_DEPTH] = {};
     for (unsigned i = 0; i < count; i++)
         indexes[i].ref = ir_uint_constant(state->module, path[i].word);
     IrInst *part = ir_debug_member(state->module, debug, member, count, indexes);
@@ -98,7 +98,7 @@ static void salvage(Salvage *state, IrInst *debug, unsigned depth)
     }
     state->budget -= value->count;
     if (inserts) {
-        salvage_member(state, debug, ir_arg(value, 1), NULL, 0, depth);
+        salvage_member(state, debug, ir_arg(value, 1), nullptr, 0, depth);
         salvage_member(state, debug, ir_arg(value, 0), value->args + 2, value->count - 2, depth);
     }
     for (unsigned i = 0; lists_members && i < value->count; i++)
@@ -123,7 +123,7 @@ static IrInst *optional_operand(const IrInst *debug, unsigned index)
 {
     bool is_there =
         debug && debug->op == IR_DEBUG && index < debug->count && ir_is_ref(debug, index);
-    return is_there ? ir_arg(debug, index) : NULL;
+    return is_there ? ir_arg(debug, index) : nullptr;
 }
 
 static IrInst *frame_of(const IrModule *module, const IrInst *inst)
@@ -148,7 +148,7 @@ static IrInst *with_last_operand(IrModule *module, const IrInst *debug, unsigned
     copy->args[index].ref = value;
     copy->id_mask |= 1U << index;
     copy->flags &= ~IR_REFERS_FORWARD;
-    copy->notes = NULL;
+    copy->notes = nullptr;
     return copy;
 }
 
@@ -157,7 +157,7 @@ static IrInst *frame_for_call(IrModule *module, const IrInst *call)
     const IrLocation *location = &module->locations.items[call->location];
     const IrInst *scope = location->debug_scope;
     if (!optional_operand(scope, SCOPE))
-        return NULL;
+        return nullptr;
     uint64_t line = location->line ? ir_word(location->line, 1) : 0;
     if (optional_operand(location->debug_line, LINE_START))
         ir_scalar_bits(ir_arg(location->debug_line, LINE_START), &line);
@@ -174,7 +174,7 @@ static IrInst *frame_for_call(IrModule *module, const IrInst *call)
         frame->args[INLINED_LINE].ref = ir_uint_constant(module, line);
         frame->id_mask |= 1 << INLINED_LINE;
     }
-    ir_insert(&module->sections[IR_DEBUG_INFO], NULL, frame);
+    ir_insert(&module->sections[IR_DEBUG_INFO], nullptr, frame);
     return frame;
 }
 
@@ -188,7 +188,7 @@ static IrInst *extend_chain(IrModule *module, IrInst *frame, IrInst *outermost, 
         IrInst *outer = extend_chain(module, optional_operand(frame, INLINED_OUTER), outermost,
                                      stamp, depth + 1);
         ir_map(frame, with_last_operand(module, frame, INLINED_OUTER, outer), stamp);
-        ir_insert(&module->sections[IR_DEBUG_INFO], NULL, frame->map);
+        ir_insert(&module->sections[IR_DEBUG_INFO], nullptr, frame->map);
     }
     return frame->map;
 }

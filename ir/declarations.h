@@ -75,18 +75,18 @@ static inline bool ir_may_refer_forward(const IrInst *inst, const IrInst *operan
            inst->op == IR_OP_CONSTANT_FUNCTION_POINTER;
 }
 
-/* What is wrong with a declaration that is about to be added, or NULL. */
+/* What is wrong with a declaration that is about to be added, or null. */
 static IR_INLINE const char *ir_declaration_problem(const IrInst *inst, IrForm form)
 {
     if (ir_belongs_in_a_function(form.op))
         return "stands outside a function";
     for (unsigned i = 0; i < form.count; i++) {
-        const IrInst *operand = ir_mask_has_ref(form.id_mask, i) ? ir_arg(inst, i) : NULL;
+        const IrInst *operand = ir_mask_has_ref(form.id_mask, i) ? ir_arg(inst, i) : nullptr;
         if (operand &&
             (operand->block ? operand->op == SpvOpLabel : !ir_may_refer_forward(inst, operand)))
             return "uses an id before its declaration";
     }
-    return ir_declaration_is_sound(inst, form.op) ? NULL : "has operands that do not fit it";
+    return ir_declaration_is_sound(inst, form.op) ? nullptr : "has operands that do not fit it";
 }
 
 #endif

@@ -82,7 +82,7 @@ static IR_INLINE void decode_plain(IrDecoder *decoder, IrInst *inst, const uint3
     ir_decode_operands(decoder, inst->args, at, count, id_mask);
 }
 
-static _Noreturn void fail_undefined(const IrDecoder *decoder, uint32_t id)
+[[noreturn]] static void fail_undefined(const IrDecoder *decoder, uint32_t id)
 {
     ir_decode_fail(decoder, ir_format(decoder->arena, "uses %%%u, which is not defined", id));
 }
@@ -102,7 +102,7 @@ IrInst *ir_decode_blank(IrDecoder *decoder, uint32_t id)
         fail_undefined(decoder, id);
     unsigned user = *decoder->current & SpvOpCodeMask;
     if (user >= SpvOpLoopMerge && user <= SpvOpSwitch)
-        return declare_blank(decoder, &ir_new_block(decoder->module, NULL)->label, id);
+        return declare_blank(decoder, &ir_new_block(decoder->module, nullptr)->label, id);
     return declare_blank(decoder, ir_decode_allocate(decoder, SpvOpNop, 0), id);
 }
 
@@ -135,7 +135,7 @@ IrInst *ir_decode_opener(IrDecoder *decoder, IrInst *blank, unsigned op)
         ir_decode_claim(decoder, blank, op);
     if (blank && blank->op == op)
         return blank;
-    IrInst *inst = op == SpvOpLabel ? &ir_new_block(decoder->module, NULL)->label
+    IrInst *inst = op == SpvOpLabel ? &ir_new_block(decoder->module, nullptr)->label
                                     : &ir_new_function(decoder->module)->inst;
     if (blank) {
         inst->flags = blank->flags;

@@ -45,7 +45,7 @@ static inline void ir_decode_alias(IrDecoder *decoder, IrInst *inst, IrInst *val
 }
 
 /* Fails with the place of the last instruction, followed by `problem`. */
-_Noreturn void ir_decode_fail(const IrDecoder *decoder, const char *problem);
+[[noreturn]] void ir_decode_fail(const IrDecoder *decoder, const char *problem);
 
 /* The parts of ir_decode_next, which is compiled into the reader's loops. */
 
@@ -157,7 +157,7 @@ static IR_INLINE IrInst *ir_decode_next(IrDecoder *decoder)
             return ir_decode_shape(decoder, at, 2, 0, 0, true);
         return ir_decode_any_shape(decoder);
     default:
-        __builtin_unreachable();
+        unreachable();
     }
 }
 

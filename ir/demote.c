@@ -69,7 +69,7 @@ void ir_repair_dominance(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
     uint32_t stamp = ir_new_stamp(module);
-    IrInstVector remade = {0};
+    IrInstVector remade = {};
     ir_foreach_in_function (function, inst) {
         mend_operands(module, inst, stamp, &remade);
         while (remade.count)

@@ -11,7 +11,7 @@ IrInst *ir_set_terminator(IrModule *module, IrBlock *block, unsigned op, unsigne
     } else {
         IrInst *terminator = ir_make_inst(module, op, &ir_no_type, count, args);
         terminator->location = block->last ? block->last->location : 0;
-        ir_insert(block, NULL, terminator);
+        ir_insert(block, nullptr, terminator);
     }
     return block->last;
 }
@@ -46,8 +46,8 @@ bool ir_branches_to(const IrInst *terminator, const IrBlock *target)
 
 void ir_dissolve(IrBlock *header)
 {
-    header->merge = header->continue_target = NULL;
-    header->control = NULL;
+    header->merge = header->continue_target = nullptr;
+    header->control = nullptr;
 }
 
 bool ir_loop_never_continues(const IrBlock *loop)
@@ -91,8 +91,8 @@ IrBlock *ir_split_block(IrModule *module, IrInst *first)
     tail->first = first;
     tail->last = block->last;
     block->last = first->prev;
-    *(first->prev ? &first->prev->next : &block->first) = NULL;
-    first->prev = NULL;
+    *(first->prev ? &first->prev->next : &block->first) = nullptr;
+    first->prev = nullptr;
     ir_foreach_inst (tail, inst)
         inst->block = tail;
     tail->in_continue = block->in_continue;
@@ -127,7 +127,7 @@ void ir_leave_loop_header(IrModule *module, const IrInst *inst)
                !ir_branches_to(last, header->continue_target)) {
         /* Both arms stay in the loop, which only a header may decide. */
         body->merge = ir_new_block(module, header->function);
-        ir_set_terminator(module, body->merge, SpvOpUnreachable, 0, NULL);
+        ir_set_terminator(module, body->merge, SpvOpUnreachable, 0, nullptr);
     }
 }
 
@@ -137,7 +137,7 @@ void ir_join_blocks(IrBlock *block, IrBlock *next)
         ir_replace(phi, ir_phi_value_from(phi, block->last));
     ir_remove(block->last);
     while (next->first)
-        ir_move(block, NULL, next->first);
+        ir_move(block, nullptr, next->first);
     if (next->merge) {
         block->merge = next->merge;
         block->control = next->control;
@@ -161,7 +161,7 @@ IrInst *ir_phi_value_from(const IrInst *phi, const IrInst *edge)
     for (unsigned i = 0; i < ir_phi_count(phi); i++)
         if (ir_phi_edge(phi, i) == edge)
             return ir_phi_value(phi, i);
-    return NULL;
+    return nullptr;
 }
 
 IrInst *ir_first_after_phis(const IrBlock *block)

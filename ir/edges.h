@@ -45,7 +45,7 @@ static inline void ir_phi_append(IrInst *phi, IrInst *value, IrInst *edge)
     phi->args[phi->count++].ref = edge;
 }
 
-/* NULL if the phi has no operand for the edge. */
+/* Null if the phi has no operand for the edge. */
 IrInst *ir_phi_value_from(const IrInst *phi, const IrInst *edge);
 IrInst *ir_first_after_phis(const IrBlock *block);
 

@@ -1,7 +1,5 @@
 #include "ir/foreign.h"
 
-#include <stdbool.h>
-
 #include "ir/arena.h"
 
 enum { SEARCHED_SIZE = 1 << 16 };

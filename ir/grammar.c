@@ -22,7 +22,7 @@ const IrEnumerant *ir_search_enumerants(unsigned kind, uint32_t value)
         else
             high = middle;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *ir_enumerant_name(unsigned kind, uint32_t value)

@@ -2,7 +2,6 @@
 #ifndef IR_GRAMMAR_H
 #define IR_GRAMMAR_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "ir/spirv.h"
@@ -96,7 +95,7 @@ const char *ir_opcode_name(unsigned op);
 
 const IrEnumerant *ir_search_enumerants(unsigned kind, uint32_t value);
 
-/* Returns NULL for a value that the grammar does not know. */
+/* Returns null for a value that the grammar does not know. */
 static inline const IrEnumerant *ir_find_enumerant(unsigned kind, uint32_t value)
 {
     const IrEnumerant *entries = &ir_enumerants[ir_kinds[kind].first];

@@ -15,7 +15,7 @@ unsigned ir_image_mask_index(unsigned op)
 
 IrImageOperands ir_image_operands(const IrInst *inst)
 {
-    IrImageOperands operands = {0};
+    IrImageOperands operands = {};
     unsigned at = ir_image_mask_index(inst->op);
     if (at >= inst->count)
         return operands;
@@ -51,5 +51,5 @@ IrInst *ir_image_type(IrInst *type)
 {
     if (type->op == SpvOpTypeSampledImage)
         return type->args[0].ref;
-    return type->op == SpvOpTypeImage ? type : NULL;
+    return type->op == SpvOpTypeImage ? type : nullptr;
 }

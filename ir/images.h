@@ -21,7 +21,7 @@ unsigned ir_image_mask_index(unsigned op);
 IrImageOperands ir_image_operands(const IrInst *inst);
 void ir_set_image_operands(IrModule *module, IrInst *inst, const IrImageOperands *operands);
 
-/* The image type of an image or a sampled image; NULL for any other type. */
+/* The image type of an image or a sampled image; null for any other type. */
 IrInst *ir_image_type(IrInst *type);
 
 #endif

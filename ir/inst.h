@@ -51,8 +51,8 @@ struct IrInst {
     uint16_t op, flags, count;
     uint16_t id_mask; /* Which operands are references; the top two bits repeat. */
     IrOperand *args;
-    IrInst *type;   /* Never NULL: ir_no_type if there is none. For IR_FORWARD, the replacement. */
-    IrBlock *block; /* NULL once removed. */
+    IrInst *type;   /* Never null: ir_no_type if there is none. For IR_FORWARD, the replacement. */
+    IrBlock *block; /* Null once removed. */
     IrInst *prev, *next;
     IrNote *notes;     /* Names and decorations; copies share the list. */
     uint32_t location; /* An index into the module's locations. */
@@ -70,15 +70,15 @@ struct IrInst {
         uint64_t number;
     };
 };
-_Static_assert(sizeof(IrInst) <= 80, "most of a module's memory is instructions");
+static_assert(sizeof(IrInst) <= 80, "most of a module's memory is instructions");
 
 /* A basic block, or one of the plain lists: a section of the module, parameters or variables. */
 struct IrBlock {
     IrInst label;
     IrInst *first, *last;
-    IrFunction *function; /* NULL for a section. */
+    IrFunction *function; /* Null for a section. */
     IrBlock *merge, *continue_target;
-    IrInst *control; /* The merge instruction as read, for its hints alone; may be NULL. */
+    IrInst *control; /* The merge instruction as read, for its hints alone; may be null. */
 
     /* The rest is set by ir_update_cfg. */
     IrInst **edges; /* The terminators that lead here, in the order of each phi's operands. */
@@ -102,7 +102,7 @@ typedef enum { IR_CFG_AS_READ, IR_CFG_CURRENT, IR_CFG_STALE } IrCfgState;
 struct IrFunction {
     IrInst inst;
     IrBlock parameters, variables;
-    IrBlock *entry;       /* NULL for an imported function. */
+    IrBlock *entry;       /* Null for an imported function. */
     IrBlockVector blocks; /* In structured order. New blocks join at the next ir_update_cfg. */
     IrCfgState cfg;
     bool is_unstructured;
@@ -229,7 +229,7 @@ static inline IrInst *ir_store_value(const IrInst *store)
 
 static inline IrInst *ir_initializer(const IrInst *variable)
 {
-    return variable->count > 1 ? ir_arg(variable, 1) : NULL;
+    return variable->count > 1 ? ir_arg(variable, 1) : nullptr;
 }
 
 /* Of a branch, a switch or a select. */
@@ -279,7 +279,7 @@ static inline unsigned ir_values_end(const IrInst *inst)
 }
 
 #define ir_foreach(vector, item)                                                                   \
-    for (__typeof__(*(vector).items) item, *item##_at = (vector).items;                            \
+    for (typeof(*(vector).items) item, *item##_at = (vector).items;                                \
          item##_at && item##_at < (vector).items + (vector).count && (item = *item##_at, true);    \
          item##_at++)
 
@@ -344,7 +344,7 @@ static IR_INLINE unsigned ir_next_ref(unsigned id_mask, unsigned index, unsigned
     for (unsigned index = ir_targets_first(terminator), index##_end = ir_targets_end(terminator);  \
          index < index##_end; index += ir_targets_step(terminator))
 
-/* Inserts at the end of the list if `before` is NULL. */
+/* Inserts at the end of the list if `before` is null. */
 static inline void ir_insert(IrBlock *list, IrInst *before, IrInst *inst)
 {
     inst->block = list;
@@ -358,7 +358,7 @@ static inline void ir_remove(IrInst *inst)
 {
     *(inst->prev ? &inst->prev->next : &inst->block->first) = inst->next;
     *(inst->next ? &inst->next->prev : &inst->block->last) = inst->prev;
-    inst->block = NULL;
+    inst->block = nullptr;
 }
 
 static inline void ir_move(IrBlock *list, IrInst *before, IrInst *inst)

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t section, function, list;
 } IrListWalk;
 
-/* Returns NULL at the end. */
+/* Returns null at the end. */
 static inline IrBlock *ir_next_list(IrListWalk *walk)
 {
     IrModule *module = walk->module;
@@ -24,19 +24,19 @@ static inline IrBlock *ir_next_list(IrListWalk *walk)
         if (list - 2 < function->blocks.count)
             return function->blocks.items[list - 2];
     }
-    return walk->section++ == IR_EPILOGUE ? &module->sections[IR_EPILOGUE] : NULL;
+    return walk->section++ == IR_EPILOGUE ? &module->sections[IR_EPILOGUE] : nullptr;
 }
 
-/* The OpFunction or OpLabel that is written just before the list, or NULL. */
+/* The OpFunction or OpLabel that is written just before the list, or null. */
 static inline IrInst *ir_list_opener(IrBlock *list)
 {
     if (list->function && list == &list->function->parameters)
         return &list->function->inst;
-    return list->label.op == SpvOpLabel ? &list->label : NULL;
+    return list->label.op == SpvOpLabel ? &list->label : nullptr;
 }
 
 #define ir_foreach_list(of, list)                                                                  \
-    for (IrListWalk list##_walk = {of, 0, 0, 0}; list##_walk.module; list##_walk.module = NULL)    \
+    for (IrListWalk list##_walk = {of, 0, 0, 0}; list##_walk.module; list##_walk.module = nullptr) \
         for (IrBlock * list; (list = ir_next_list(&list##_walk));)
 
 #endif

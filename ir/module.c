@@ -19,8 +19,8 @@ IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena, 
     module->scratch = scratch;
     module->max_id_bound = IR_MAX_ID_BOUND;
     for (unsigned i = 0; i < IR_SECTION_COUNT; i++)
-        start_list(&module->sections[i], NULL);
-    ir_push(arena, module->locations, (IrLocation){0});
+        start_list(&module->sections[i], nullptr);
+    ir_push(arena, module->locations, (IrLocation){});
     ir_values_start(&module->interned, table_arena,
                     input_size < 65536 ? input_size / 128 + 32 : 544);
     return module;
@@ -81,7 +81,7 @@ IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
     if (!(*slot)->block) {
         (*slot)->location = 0;
         (*slot)->id = module->next_id++;
-        ir_insert(&module->sections[IR_GLOBALS], NULL, *slot);
+        ir_insert(&module->sections[IR_GLOBALS], nullptr, *slot);
     }
     return *slot;
 }
@@ -124,7 +124,7 @@ IrInst *ir_new_variable(IrModule *module, IrFunction *function, IrInst *pointee)
     IrInst *type = ir_pointer_type(module, SpvStorageClassFunction, pointee);
     IrInst *variable =
         ir_make_inst(module, SpvOpVariable, type, IR_ARGS({.word = SpvStorageClassFunction}));
-    ir_insert(&function->variables, NULL, variable);
+    ir_insert(&function->variables, nullptr, variable);
     return variable;
 }
 
@@ -140,7 +140,7 @@ void ir_add_capability(IrModule *module, uint32_t capability)
 {
     if (!ir_has_capability(module, capability))
         ir_insert(
-            &module->sections[IR_CAPABILITIES], NULL,
+            &module->sections[IR_CAPABILITIES], nullptr,
             ir_make_inst(module, SpvOpCapability, &ir_no_type, IR_ARGS({.word = capability})));
 }
 
@@ -149,7 +149,7 @@ static IrInst *find_named(const IrModule *module, IrSection section, unsigned op
     ir_foreach_inst (&module->sections[section], inst)
         if (inst->op == op && !strcmp(inst->args[0].text, name))
             return inst;
-    return NULL;
+    return nullptr;
 }
 
 static IrInst *find_or_add(IrModule *module, IrSection section, unsigned op, const char *name)
@@ -158,7 +158,7 @@ static IrInst *find_or_add(IrModule *module, IrSection section, unsigned op, con
     if (!inst) {
         inst = ir_make_inst(module, op, &ir_no_type, IR_ARGS({.text = name}));
         inst->text_mask = 1;
-        ir_insert(&module->sections[section], NULL, inst);
+        ir_insert(&module->sections[section], nullptr, inst);
     }
     return inst;
 }

@@ -24,7 +24,7 @@ typedef enum {
 enum { IR_ENTRY_MODEL, IR_ENTRY_FUNCTION, IR_ENTRY_NAME, IR_ENTRY_INTERFACE };
 
 /* Where an instruction came from. Line and scope instructions exist only here, never in blocks,
- * so they cannot change what a pass does. Any field may be NULL. */
+ * so they cannot change what a pass does. Any field may be null. */
 typedef struct {
     IrInst *line, *debug_line, *debug_scope;
     IrFunction *function;

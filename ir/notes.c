@@ -55,7 +55,7 @@ const char *ir_name(const IrInst *target)
     ir_foreach_annotation (target, note)
         if (note->op == SpvOpName && *note->args[0].text)
             return note->args[0].text;
-    return NULL;
+    return nullptr;
 }
 
 const IrNote *ir_decoration(const IrInst *target, uint32_t decoration)
@@ -64,7 +64,7 @@ const IrNote *ir_decoration(const IrInst *target, uint32_t decoration)
         if (!ir_note_is_name(note) && !ir_note_is_for_member(note) &&
             ir_note_decoration(note) == decoration)
             return note;
-    return NULL;
+    return nullptr;
 }
 
 const IrNote *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t decoration)
@@ -73,7 +73,7 @@ const IrNote *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t
         if (note->op == SpvOpMemberDecorate && ir_note_word(note, 0) == member &&
             ir_note_decoration(note) == decoration)
             return note;
-    return NULL;
+    return nullptr;
 }
 
 uint32_t ir_built_in(const IrInst *target)
@@ -114,7 +114,7 @@ const char *ir_display_location(IrModule *module, const IrInst *inst)
     const char *place =
         function ? ir_format(module->arena, "function %s", ir_display_name(module, &function->inst))
                  : "the declarations";
-    const IrInst *file = NULL;
+    const IrInst *file = nullptr;
     uint64_t line = 0;
     if (location->line) {
         file = ir_arg(location->line, 0);

@@ -122,7 +122,7 @@ void ir_decorate(IrModule *module, IrInst *target, unsigned count, const IrOpera
 /* Takes from `target`, but not from its copies, the notes that `drop` accepts. */
 void ir_drop_notes(IrModule *module, IrInst *target, bool (*drop)(const IrNote *note));
 
-/* These return NULL if there is none. An empty name is none. */
+/* These return null if there is none. An empty name is none. */
 const char *ir_name(const IrInst *target);
 const IrNote *ir_decoration(const IrInst *target, uint32_t decoration);
 const IrNote *ir_member_decoration(const IrInst *type, uint32_t member, uint32_t decoration);

@@ -44,12 +44,12 @@ IrInst *ir_number_value(const IrBuilder *builder, IrInst *inst)
 IrInst *ir_find_value(const IrBuilder *builder, unsigned op, IrInst *type, IrInst *a, IrInst *b)
 {
     if (!builder->values)
-        return NULL;
+        return nullptr;
     IrInst key = {.op = op, .type = type, .count = 2, .args = (IrOperand[]){{a}, {b}}};
     if (ir_effects(&key) & IR_COMMUTATIVE)
         ir_order_operands(&key);
     IrInst *value = *ir_values_slot(builder->values, &key);
     bool is_usable =
         value && value->block && !value->flags && ir_dominates(value->block, builder->block);
-    return is_usable ? value : NULL;
+    return is_usable ? value : nullptr;
 }

@@ -19,7 +19,7 @@ static void put_char(Printer *printer, char character)
 }
 
 /* For short pieces; strings from the module go through put_string. */
-__attribute__((format(printf, 2, 3))) static void put(Printer *printer, const char *format, ...)
+[[gnu::format(IR_PRINTF, 2, 3)]] static void put(Printer *printer, const char *format, ...)
 {
     char piece[128];
     va_list arguments;

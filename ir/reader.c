@@ -31,7 +31,7 @@ static void set_location(Reader *reader, IrLocation location)
 static IR_INLINE void place(Reader *reader, IrBlock *list, IrInst *inst)
 {
     inst->location = reader->location;
-    ir_insert(list, NULL, inst);
+    ir_insert(list, nullptr, inst);
 }
 
 /* Returns false for what is no line or scope. */
@@ -40,11 +40,11 @@ static bool read_location(Reader *reader, IrInst *inst)
     IrLocation location = reader->module->locations.items[reader->location];
     uint32_t number = inst->op == IR_DEBUG ? ir_word(inst, 1) : 0;
     if (inst->op != IR_DEBUG)
-        location.line = inst->op == SpvOpLine ? inst : NULL;
+        location.line = inst->op == SpvOpLine ? inst : nullptr;
     else if (number == IR_DEBUG_NUMBER(Scope) || number == IR_DEBUG_NUMBER(NoScope))
-        location.debug_scope = number == IR_DEBUG_NUMBER(Scope) ? inst : NULL;
+        location.debug_scope = number == IR_DEBUG_NUMBER(Scope) ? inst : nullptr;
     else if (number == IR_DEBUG_NUMBER(Line) || number == IR_DEBUG_NUMBER(NoLine))
-        location.debug_line = number == IR_DEBUG_NUMBER(Line) ? inst : NULL;
+        location.debug_line = number == IR_DEBUG_NUMBER(Line) ? inst : nullptr;
     else
         return false;
     require(reader, inst->id_mask == 0xFFFD || number < IR_DEBUG_NUMBER(Line), "is unknown");
@@ -191,7 +191,7 @@ static void read_in_section(Reader *reader, IrSection section, IrInst *inst)
     }
     if (section >= IR_DEBUG_INFO)
         inst->location = reader->location;
-    ir_insert(&module->sections[section], NULL, inst);
+    ir_insert(&module->sections[section], nullptr, inst);
 }
 
 static void start_function(Reader *reader, IrFunction *function)
@@ -240,7 +240,7 @@ static void end_function(Reader *reader)
             for (unsigned i = 1; i < phi->count; i += 2)
                 phi->args[i].ref = local_block(reader, ir_arg(phi, i))->last;
     }
-    reader->function = NULL;
+    reader->function = nullptr;
     reader->location = 0;
 }
 
@@ -327,7 +327,7 @@ static void read_in_block(Reader *reader, IrBlock *block, IrInst *inst)
     }
     place(reader, block, inst);
     if (ir_effects(inst) & IR_TERMINATOR) {
-        reader->block = NULL;
+        reader->block = nullptr;
         reader->location = reader->function_location;
     }
 }
@@ -459,6 +459,6 @@ bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReadi
 IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
 {
     IrModule *module = ir_new_module(arena, scratch, arena, size);
-    ir_read_into(module, bytes, size, NULL, NULL);
+    ir_read_into(module, bytes, size, nullptr, nullptr);
     return module;
 }

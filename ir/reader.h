@@ -11,7 +11,7 @@ IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t si
 /* It sees the module without its functions. What is defined in those is still blank. */
 typedef bool IrStopsReading(const IrModule *module, const void *context);
 
-/* The same, for a module that is new. Returns false if `stops`, which may be NULL, has ended it. */
+/* The same, for a module that is new. Returns false if `stops`, which may be null, has ended it. */
 bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReading *stops,
                   const void *context);
 

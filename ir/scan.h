@@ -2,7 +2,6 @@
 #ifndef IR_SCAN_H
 #define IR_SCAN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -32,7 +32,7 @@ typedef struct {
 
 static IrInstVector list_interned(IrModule *module)
 {
-    IrInstVector interned = {0};
+    IrInstVector interned = {};
     ir_reserve(module->arena, interned, module->interned.count);
     uint32_t stamp = ir_new_stamp(module);
     ir_values_stamp_all(&module->interned, stamp);
@@ -62,7 +62,7 @@ static void set_fixed_declarations_aside(IrModule *module)
         if (inst->op == SpvOpTypeForwardPointer || module->has_notes_with_ids)
             return;
         if (is_fixed(inst, fixed))
-            ir_move(fixed, NULL, inst);
+            ir_move(fixed, nullptr, inst);
     }
 }
 
@@ -71,13 +71,13 @@ static void read_into(IrArena *block, const Source *source)
     Root *root = ir_new(block, Root, 1);
     IrModule *module = root->module =
         ir_new_module(block, source->scratch, source->arena, source->size);
-    ir_read_into(module, source->bytes, source->size, NULL, NULL);
+    ir_read_into(module, source->bytes, source->size, nullptr, nullptr);
     ir_verify(module);
     ir_foreach (module->functions, function)
         ir_foreach_in_function (function, inst)
             inst->folds_tried = source->folds;
     root->interned = list_interned(module);
-    module->interned = (IrValueTable){0};
+    module->interned = (IrValueTable){};
     set_fixed_declarations_aside(module);
 }
 

@@ -2,7 +2,6 @@
 #ifndef IR_SPIRV_H
 #define IR_SPIRV_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include <spirv/unified1/GLSL.std.450.h>

@@ -103,7 +103,7 @@ IrInst *ir_without_arrays(IrInst *type)
 
 IrInst *ir_bool_type(IrModule *module)
 {
-    return ir_intern(module, SpvOpTypeBool, &ir_no_type, 0, NULL);
+    return ir_intern(module, SpvOpTypeBool, &ir_no_type, 0, nullptr);
 }
 
 IrInst *ir_uint_type(IrModule *module)
@@ -125,7 +125,7 @@ IrInst *ir_pointer_type(IrModule *module, uint32_t storage, IrInst *pointee)
 
 void ir_update_function_type(IrModule *module, IrFunction *function)
 {
-    IR_VECTOR(IrOperand) types = {0};
+    IR_VECTOR(IrOperand) types = {};
     ir_push(module->scratch, types, (IrOperand){function->inst.type});
     ir_foreach_inst (&function->parameters, parameter)
         ir_push(module->scratch, types, (IrOperand){parameter->type});

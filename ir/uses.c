@@ -100,7 +100,7 @@ const IrUseLists *ir_uses_of(IrUses uses, IrFunction *function)
 /* Listing a function changes the stamps of its callees. */
 static IrFunctionVector find_call_tree(IrUses uses, IrFunction *root)
 {
-    IrFunctionVector tree = {0};
+    IrFunctionVector tree = {};
     uint32_t search = root->search = ir_new_stamp(uses.module);
     ir_push(uses.module->scratch, tree, root);
     for (uint32_t i = 0; i < tree.count; i++) {

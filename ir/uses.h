@@ -28,7 +28,7 @@ struct IrUseLists {
 const IrUseLists *ir_uses_of(IrUses uses, IrFunction *function);
 
 /* The global variables that the function's static call tree uses, each once. `functions` gets that
- * tree, unless it is NULL. */
+ * tree, unless it is null. */
 IrInstVector ir_variables_used(IrUses uses, IrFunction *function, IrFunctionVector *functions);
 
 #endif

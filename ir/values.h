@@ -61,7 +61,7 @@ static IR_INLINE IrInst **ir_values_slot(IrValueTable *table, const IrInst *key)
             (!table->slots[at] || ir_are_equal_values(table->slots[at], key)))
             return &table->slots[at];
     table->hashes[at] = hash;
-    table->slots[at] = NULL;
+    table->slots[at] = nullptr;
     table->count++;
     return &table->slots[at];
 }

@@ -184,7 +184,7 @@ static uint32_t input_id(const Verifier *verifier, const IrInst *inst)
     return inst->stamp >= verifier->oldest_stamp ? (uint32_t)inst->number : inst->id;
 }
 
-static _Noreturn void fail_at(const Verifier *verifier, const IrInst *inst, const char *problem)
+[[noreturn]] static void fail_at(const Verifier *verifier, const IrInst *inst, const char *problem)
 {
     IrModule *module = verifier->module;
     bool has_id = inst->type != &ir_no_type;

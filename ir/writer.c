@@ -6,7 +6,7 @@
 #include "ir/shapes.h"
 #include "ir/types.h"
 
-static const uint32_t NO_LOCATION = UINT32_MAX;
+static constexpr uint32_t NO_LOCATION = UINT32_MAX;
 
 /* `at` is where the next instruction starts. */
 typedef struct {
@@ -260,7 +260,7 @@ static IR_INLINE void write_by_shape(Writer *writer, Stream *out, IrInst *inst)
         write_inst(writer, out, inst);
         break;
     default:
-        __builtin_unreachable();
+        unreachable();
     }
 }
 
@@ -277,7 +277,7 @@ static void change_debug_location(Writer *writer, Stream *out, IrInst **current,
         copy.count = 2;
     }
     copy.stamp = 0;
-    copy.notes = NULL;
+    copy.notes = nullptr;
     write_inst(writer, out, &copy);
     *current = wanted;
 }
@@ -321,7 +321,7 @@ static void write_merge(Writer *writer, Stream *out, IrBlock *block)
 
 static IR_NO_INLINE void write_list(Writer *writer, Stream *out, IrBlock *list)
 {
-    const IrInst *after_merge = list->merge ? list->last : NULL;
+    const IrInst *after_merge = list->merge ? list->last : nullptr;
     for (IrInst *inst = list->first; inst; inst = inst->next) {
         if (IR_RARELY(inst->location != writer->location_index))
             change_location(writer, out, inst);
@@ -344,7 +344,7 @@ static void write_function(Writer *writer, IrFunction *function)
         write_list(writer, out, block);
         const IrLocation *last = &writer->location;
         if (last->line || last->debug_line || last->debug_scope) {
-            writer->location = (IrLocation){0};
+            writer->location = (IrLocation){};
             writer->location_index = NO_LOCATION;
         }
     }

@@ -18,7 +18,7 @@ const char *read_number(const char *text, uint32_t *number)
     errno = 0;
     unsigned long long value = strtoull(text, &end, text[0] == '0' && text[1] == 'x' ? 16 : 10);
     *number = (uint32_t)value;
-    return *text < '0' || *text > '9' || errno || value > UINT32_MAX ? NULL : end;
+    return *text < '0' || *text > '9' || errno || value > UINT32_MAX ? nullptr : end;
 }
 
 const char *localize_number(IrArena *arena, const char *text)
@@ -34,7 +34,7 @@ const char *localize_number(IrArena *arena, const char *text)
 static const char *read_pair(const char *text, uint32_t *first, uint32_t *second)
 {
     const char *rest = read_number(text, first);
-    return rest && *rest == ':' ? read_number(rest + 1, second) : NULL;
+    return rest && *rest == ':' ? read_number(rest + 1, second) : nullptr;
 }
 
 void read_push_constant_buffer(Options *options, const char *argument)
@@ -72,7 +72,7 @@ void refuse_argument(IrArena *arena, const char *name, const char *wanted, const
 
 Argument parse_count(IrArena *arena, const char *name, const char *text)
 {
-    Argument argument = {0};
+    Argument argument = {};
     const char *rest = read_number(text, &argument.number);
     if (!rest || *rest)
         refuse_argument(arena, name, "a whole number", text);
@@ -90,7 +90,7 @@ Argument parse_share(IrArena *arena, const char *name, const char *text)
 
 Argument parse_pair(IrArena *arena, const char *name, const char *text)
 {
-    Argument argument = {0};
+    Argument argument = {};
     const char *rest = read_pair(text, &argument.number, &argument.second_number);
     if (!rest || *rest)
         refuse_argument(arena, name, "two numbers, such as 0:2", text);
@@ -99,7 +99,7 @@ Argument parse_pair(IrArena *arena, const char *name, const char *text)
 
 Argument parse_bindings(IrArena *arena, const char *name, const char *text)
 {
-    Argument argument = {0};
+    Argument argument = {};
     const char *rest = text + strspn(text, BLANKS);
     do {
         Binding binding;

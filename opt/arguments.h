@@ -6,12 +6,12 @@
 
 #define BLANKS " \t\r\n"
 
-/* Returns what follows the digits, or NULL if there is no number that fits. */
+/* Returns what follows the digits, or null if there is no number that fits. */
 const char *read_number(const char *text, uint32_t *number);
 /* A copy for strtod, which expects the decimal point of whatever locale the application has set. */
 const char *localize_number(IrArena *arena, const char *text);
-_Noreturn void refuse_argument(IrArena *arena, const char *name, const char *wanted,
-                               const char *text);
+[[noreturn]] void refuse_argument(IrArena *arena, const char *name, const char *wanted,
+                                  const char *text);
 
 /* Of options. */
 void read_environment(Options *options, const char *argument);

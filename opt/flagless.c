@@ -5,9 +5,8 @@
 #include "opt/spec_values.h"
 #include "passes/stages/locations.h"
 
-static void remove_outputs(IrModule *module, const Options *options, const Argument *argument)
+static void remove_outputs(IrModule *module, const Options *, const Argument *argument)
 {
-    (void)options;
     pass_remove_outputs_except(
         module, (PassNumbers){argument->locations.items, argument->locations.count, 0});
 }
@@ -56,7 +55,7 @@ bool spvopt_list_inputs(spvopt_optimizer *optimizer, const void *bytes, size_t s
         return false;
     IrModule *module = ir_read(&optimizer->arena, &optimizer->scratch, bytes, size);
     ir_verify(module);
-    PassNumbers locations = {0}, built_ins = {0};
+    PassNumbers locations = {}, built_ins = {};
     pass_list_inputs(module, &locations, &built_ins);
     *result = (spvopt_inputs){locations.items, built_ins.items, locations.count, built_ins.count};
     return true;

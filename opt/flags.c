@@ -15,41 +15,28 @@
 
 /* The help text comes last, but for members that few flags have. */
 #define STEP(flag, function, features, flag_traits, ...)                                           \
-    {                                                                                              \
-        .info.name = (flag), .step = (function), .bits = (features), .traits = (flag_traits),      \
-        .info.help = __VA_ARGS__                                                                   \
-    }
+    {.info.name = (flag),                                                                          \
+     .step = (function),                                                                           \
+     .bits = (features),                                                                           \
+     .traits = (flag_traits),                                                                      \
+     .info.help = __VA_ARGS__}
 #define ON_MODULE(flag, pass, flag_traits, ...)                                                    \
-    {                                                                                              \
-        .info.name = (flag), .module_pass = (pass), .traits = (flag_traits),                       \
-        .info.help = __VA_ARGS__                                                                   \
-    }
+    {.info.name = (flag), .module_pass = (pass), .traits = (flag_traits), .info.help = __VA_ARGS__}
 #define ON_FUNCTIONS(flag, pass, flag_traits, ...)                                                 \
-    {                                                                                              \
-        .info.name = (flag), .function_pass = (pass), .traits = (flag_traits),                     \
-        .info.help = __VA_ARGS__                                                                   \
-    }
+    {.info.name = (flag),                                                                          \
+     .function_pass = (pass),                                                                      \
+     .traits = (flag_traits),                                                                      \
+     .info.help = __VA_ARGS__}
 #define STEP_WITH(name, argument, parser, function, help, ...)                                     \
-    {                                                                                              \
-        {name, argument, help}, .parse = (parser), .step_with = (function), __VA_ARGS__            \
-    }
+    {{name, argument, help}, .parse = (parser), .step_with = (function), __VA_ARGS__}
 #define IGNORED(name, argument, bit)                                                               \
-    {                                                                                              \
-        {name, argument, "Not implemented. It only tunes, so it is accepted with a warning."},     \
-            .parse = parse_count, .bits = 1 << (bit), .support = IS_IGNORED                        \
-    }
-#define REFUSED(name)                                                                              \
-    {                                                                                              \
-        {name, NULL, "Not implemented, and an error."}, .support = IS_REFUSED                      \
-    }
-#define SWITCH(name, bit, help)                                                                    \
-    {                                                                                              \
-        {name, NULL, help}, .bits = (bit)                                                          \
-    }
-#define VALUE(name, argument, function, help)                                                      \
-    {                                                                                              \
-        {name, argument, help}, .read = (function)                                                 \
-    }
+    {{name, argument, "Not implemented. It only tunes, so it is accepted with a warning."},        \
+     .parse = parse_count,                                                                         \
+     .bits = 1 << (bit),                                                                           \
+     .support = IS_IGNORED}
+#define REFUSED(name) {{name, nullptr, "Not implemented, and an error."}, .support = IS_REFUSED}
+#define SWITCH(name, bit, help) {{name, nullptr, help}, .bits = (bit)}
+#define VALUE(name, argument, function, help) {{name, argument, help}, .read = (function)}
 
 enum { SIMPLIFY_INSTRUCTIONS = IR_FOLD_CONSTANTS | IR_FOLD_STRUCTURE | IR_FOLD_ALGEBRA };
 
@@ -295,13 +282,13 @@ static const Flag FLAGS[] = {
            "Validate Workgroup blocks with scalar layout rules."),
     SWITCH("--skip-block-layout", SKIP_BLOCK_LAYOUT, "Do not validate the layout of blocks."),
 
-    IGNORED("--code-sink", NULL, 0),
+    IGNORED("--code-sink", nullptr, 0),
     IGNORED("--loop-fission", "N", 1),
     IGNORED("--loop-fusion", "N", 2),
-    IGNORED("--loop-peeling", NULL, 3),
+    IGNORED("--loop-peeling", nullptr, 3),
     IGNORED("--loop-peeling-threshold", "N", 4),
     IGNORED("--loop-unroll-partial", "N", 5),
-    IGNORED("--loop-unswitch", NULL, 6),
+    IGNORED("--loop-unswitch", nullptr, 6),
     REFUSED("--amd-ext-to-khr"),
     REFUSED("--convert-to-untyped"),
     REFUSED("--replace-invalid-opcode"),
@@ -311,5 +298,5 @@ static const Flag FLAGS[] = {
 
 const Flag *flag_at(size_t index)
 {
-    return index < IR_LENGTH(FLAGS) ? &FLAGS[index] : NULL;
+    return index < IR_LENGTH(FLAGS) ? &FLAGS[index] : nullptr;
 }

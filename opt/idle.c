@@ -23,10 +23,10 @@ static bool may_be_idle(const Options *options)
            !(options->switches & (PRINT_ALL | TIME_REPORT));
 }
 
-/* `declarations` may be NULL. The scan also finds a module that is cut short. */
+/* `declarations` may be null. The scan also finds a module that is cut short. */
 static bool is_idle(const Input *input, const IrModule *declarations)
 {
-    IrOpcodeSet needed = {0};
+    IrOpcodeSet needed = {};
     ir_foreach (input->options->steps, step) {
         if (declarations && step.flag->may_apply && !step.flag->may_apply(declarations))
             continue;
@@ -49,8 +49,8 @@ IrModule *read_unless_idle(const Options *options, IrArena *arena, IrArena *scra
     if (!may_be_idle(options))
         return ir_read(arena, scratch, bytes, size);
     Input input = {options, bytes, size};
-    if (is_idle(&input, NULL))
-        return NULL;
+    if (is_idle(&input, nullptr))
+        return nullptr;
     IrModule *module = ir_new_module(arena, scratch, arena, size);
-    return ir_read_into(module, bytes, size, is_idle_after_declarations, &input) ? module : NULL;
+    return ir_read_into(module, bytes, size, is_idle_after_declarations, &input) ? module : nullptr;
 }

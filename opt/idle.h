@@ -4,7 +4,7 @@
 
 #include "opt/options.h"
 
-/* Returns NULL as soon as the opcodes or the declarations show that no step applies, unless
+/* Returns null as soon as the opcodes or the declarations show that no step applies, unless
  * something else needs the module. */
 IrModule *read_unless_idle(const Options *options, IrArena *arena, IrArena *scratch,
                            const void *bytes, size_t size);

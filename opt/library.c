@@ -8,14 +8,14 @@
 
 typedef struct {
     spvopt_optimizer *optimizer;
-    Report *report; /* NULL if none is wanted. */
+    Report *report; /* Null if none is wanted. */
     IR_VECTOR(spvopt_part) parts;
 } Job;
 
 static IrInstVector choose_entry_points(Job *job, IrModule *module)
 {
     const Options *options = &job->optimizer->options;
-    IrInstVector all = list_entry_points(module), chosen = {0};
+    IrInstVector all = list_entry_points(module), chosen = {};
     if (!options->entry_points.count)
         return all;
     uint32_t stamp = ir_new_stamp(module);
@@ -69,7 +69,7 @@ static void keep_spec_constants(Library *library, IrModule *module, SpecValues v
 static Library *start_library(const Options *options, IrModule *module)
 {
     Library *library = index_library(module, options_preserve(options));
-    IrInstVector buffers = {0};
+    IrInstVector buffers = {};
     ir_foreach (options->push_constant_buffers, buffer)
         pass_find_uniform_buffers(module, buffer.set, buffer.binding, &buffers);
     ir_foreach (buffers, buffer)
@@ -83,7 +83,7 @@ static Library *start_library(const Options *options, IrModule *module)
 static spvopt_module optimize(Job *job, const void *bytes, size_t size)
 {
     spvopt_optimizer *optimizer = job->optimizer;
-    IrModule *after = NULL;
+    IrModule *after = nullptr;
     spvopt_module result = run_pipeline(optimizer, &optimizer->options, bytes, size, &after);
     if (job->report)
         report_module(job->report, ir_read(&optimizer->arena, &optimizer->scratch, bytes, size),
@@ -119,7 +119,7 @@ static void split(Job *job, IrModule *module, IrInstVector entries)
             stage_name(entry_model(entry)));
         add_part(job, library, entry);
     }
-    optimizer->current_part = NULL;
+    optimizer->current_part = nullptr;
 }
 
 static void run_job(Job *job, const void *bytes, size_t size)

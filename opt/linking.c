@@ -5,9 +5,6 @@
 #include "passes/entry_points/entry_points.h"
 #include "passes/stages/stages.h"
 
-/* Steps have one signature, and most need only part of it. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 void read_entry_point(Options *options, const char *argument)
 {
     ir_push(options->arena, options->entry_points, ir_format(options->arena, "%s", argument));
@@ -49,17 +46,17 @@ static IrModule *read_neighbour(IrModule *module, const Options *options, spvopt
     return ir_read(module->arena, module->scratch, neighbour->bytes, neighbour->size);
 }
 
-static void trim_extract(IrModule *module, const Options *options, unsigned features)
+static void trim_extract(IrModule *module, const Options *options, unsigned)
 {
     pass_trim_extract(module, options_preserve(options));
 }
 
-static void add_inputs(IrModule *module, const Options *options, unsigned features)
+static void add_inputs(IrModule *module, const Options *options, unsigned)
 {
     pass_add_inputs(module, read_neighbour(module, options, SPVOPT_PREVIOUS_STAGE));
 }
 
-static void remove_outputs(IrModule *module, const Options *options, unsigned features)
+static void remove_outputs(IrModule *module, const Options *options, unsigned)
 {
     pass_remove_outputs(module, read_neighbour(module, options, SPVOPT_NEXT_STAGE));
     ir_foreach (module->functions, function)
@@ -100,5 +97,5 @@ static const ImpliedStep IMPLIED_STEPS[] = {
 
 const ImpliedStep *implied_step(size_t index)
 {
-    return index < IR_LENGTH(IMPLIED_STEPS) ? &IMPLIED_STEPS[index] : NULL;
+    return index < IR_LENGTH(IMPLIED_STEPS) ? &IMPLIED_STEPS[index] : nullptr;
 }

@@ -18,7 +18,7 @@ typedef struct {
     bool is_last; /* It runs after the steps of the flags, not before. */
 } ImpliedStep;
 
-/* Returns NULL past the last one. */
+/* Returns null past the last one. */
 const ImpliedStep *implied_step(size_t index);
 
 #endif

@@ -9,7 +9,7 @@ enum { MAX_NAME_LENGTH = 64 };
 
 const spvopt_flag_info *spvopt_flag(size_t index)
 {
-    return flag_at(index) ? &flag_at(index)->info : NULL;
+    return flag_at(index) ? &flag_at(index)->info : nullptr;
 }
 
 void options_start(Options *options, IrArena *arena)
@@ -22,7 +22,7 @@ void options_start(Options *options, IrArena *arena)
 static const char *ignore_flag(Options *options, const Flag *flag)
 {
     if (options->warned & flag->bits)
-        return NULL;
+        return nullptr;
     options->warned |= flag->bits;
     return ir_format(options->arena, "%s is not implemented, and was not performed",
                      flag->info.name);
@@ -82,7 +82,7 @@ static const char *take_flag(Options *options, const Flag *flag, const char *tex
         add_step(options, step);
     else
         options->switches |= flag->bits;
-    return NULL;
+    return nullptr;
 }
 
 /* How many characters must be added, removed or changed to make `name` of the text. */
@@ -103,10 +103,10 @@ static size_t edit_distance(const char *text, size_t length, const char *name)
     return row[length];
 }
 
-/* NULL if no flag is near. One that the text is the greater part of is near too. */
+/* Null if no flag is near. One that the text is the greater part of is near too. */
 static const char *nearest_flag(const char *text, size_t length)
 {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t least = SIZE_MAX;
     for (size_t i = 0; length <= MAX_NAME_LENGTH && flag_at(i); i++) {
         const char *name = flag_at(i)->info.name;
@@ -127,7 +127,7 @@ const char *options_add_flag(Options *options, const char *text)
     const Flag *flag;
     for (size_t i = 0; (flag = flag_at(i)); i++)
         if (!strncmp(text, flag->info.name, length) && !flag->info.name[length])
-            return take_flag(options, flag, text[length] ? text + length + 1 : NULL);
+            return take_flag(options, flag, text[length] ? text + length + 1 : nullptr);
     const char *nearest = nearest_flag(text, length);
     if (nearest)
         ir_raise(options->arena->failure, "unknown flag %s; did you mean %s?", text, nearest);

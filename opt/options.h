@@ -33,7 +33,7 @@ typedef PassBinding Binding;
 typedef struct {
     const char *name;
     uint32_t id;
-    const char *text; /* If NULL, the value is `bits`. */
+    const char *text; /* If null, the value is `bits`. */
     uint64_t bits;
     size_t size;
 } SpecValue;
@@ -58,7 +58,7 @@ typedef struct {
 } Renaming;
 
 typedef struct {
-    void *bytes; /* From the arenas' heap; NULL if there is no such neighbour. */
+    void *bytes; /* From the arenas' heap; null if there is no such neighbour. */
     size_t size;
 } Neighbour;
 
@@ -118,14 +118,14 @@ struct Flag {
     enum { IS_PERFORMED, IS_IGNORED, IS_REFUSED } support;
 };
 
-/* Returns NULL past the last one. */
+/* Returns null past the last one. */
 const Flag *flag_at(size_t index);
 
 /* Removing all that is dead includes removing some of it. */
 bool flag_includes(const Flag *flag, const Flag *other);
 
 void options_start(Options *options, IrArena *arena);
-/* Returns a warning, or NULL. Raises the arena's failure for a flag that it cannot take. */
+/* Returns a warning, or null. Raises the arena's failure for a flag that it cannot take. */
 const char *options_add_flag(Options *options, const char *text);
 bool options_end_with(const Options *options, void (*pass)(IrModule *module));
 PassPreserve options_preserve(const Options *options);

@@ -31,7 +31,7 @@ static bool is_logged(const Run *run, unsigned log_switch)
     return run->options->switches & log_switch && run->optimizer->log;
 }
 
-/* Reports the time since the last lap, unless `name` is NULL. */
+/* Reports the time since the last lap, unless `name` is null. */
 static void lap(Run *run, const char *name)
 {
     if (!is_logged(run, TIME_REPORT))
@@ -56,7 +56,7 @@ static void print_module(Run *run, const char *when, const char *step)
                         ir_format(scratch, "; IR %s %s\n", when, step));
     run->optimizer->log(run->optimizer->log_context, ir_print(run->module));
     ir_arena_release(scratch, mark);
-    lap(run, NULL);
+    lap(run, nullptr);
 }
 
 static spvopt_module write_module(IrModule *module)
@@ -242,7 +242,7 @@ static spvopt_module keep_input(Run *run, const void *words)
         memcpy(ir_allocate_raw(&run->optimizer->scratch, run->size), words, run->size),
         run->size / sizeof *copy.words};
     if (!(run->options->switches & SKIP_VALIDATION) && invalidity_of(run, copy, 0))
-        copy.words = NULL;
+        copy.words = nullptr;
     return copy;
 }
 
@@ -270,7 +270,7 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
 {
     Run run = {.optimizer = optimizer, .options = options, .bytes = bytes, .size = size};
     IrArena *arena = &optimizer->arena, *scratch = &optimizer->scratch;
-    lap(&run, NULL);
+    lap(&run, nullptr);
     run.is_verified = options->snapshot;
     run.module = options->snapshot ? ir_restore(options->snapshot, arena, scratch)
                                    : read_unless_idle(options, arena, scratch, bytes, size);
@@ -283,7 +283,7 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
     run.module->is_for_transpiler = options->language != LANGUAGE_NONE;
     run.module->max_id_bound = options->max_id_bound;
     lap(&run, "reading");
-    IrInstVector buffers = {0};
+    IrInstVector buffers = {};
     ir_foreach (options->push_constant_buffers, buffer)
         pass_find_uniform_buffers(run.module, buffer.set, buffer.binding, &buffers);
     const Step *steps = bind_steps(&run);

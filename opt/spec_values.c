@@ -25,7 +25,7 @@ static void sort_values(SpecValues values)
 const SpecValue *find_spec_value(const SpecValue *values, uint32_t count, uint32_t id)
 {
     return count ? bsearch(&(SpecValue){.id = id}, values, count, sizeof *values, compare_ids)
-                 : NULL;
+                 : nullptr;
 }
 
 void sort_spec_values(IrArena *arena, SpecValues values)
@@ -42,14 +42,14 @@ static bool read_values(IrArena *arena, const char *text, const char *separators
                         SpecValues *values)
 {
     char *rest, *copy = ir_format(arena, "%s", text);
-    for (char *key; (key = strtok_r(copy, separators, &rest)); copy = NULL) {
+    for (char *key; (key = strtok_r(copy, separators, &rest)); copy = nullptr) {
         char *split = strrchr(key, sign);
         if (!split || split == key || !split[1])
             return false;
         *split = '\0';
         SpecValue value = {.text = split + 1};
         const char *end = read_number(key, &value.id);
-        value.name = end && !*end ? NULL : key;
+        value.name = end && !*end ? nullptr : key;
         ir_push(arena, *values, value);
     }
     return values->count;
@@ -57,7 +57,7 @@ static bool read_values(IrArena *arena, const char *text, const char *separators
 
 Argument parse_assignments(IrArena *arena, const char *name, const char *text)
 {
-    Argument argument = {0};
+    Argument argument = {};
     if (!read_values(arena, text, "," BLANKS, '=', &argument.values))
         refuse_argument(arena, name, "ids or names with values, such as 0=4,shadows=true", text);
     return argument;
@@ -65,7 +65,7 @@ Argument parse_assignments(IrArena *arena, const char *name, const char *text)
 
 Argument parse_defaults(IrArena *arena, const char *name, const char *text)
 {
-    Argument argument = {0};
+    Argument argument = {};
     bool is_sound = read_values(arena, text, BLANKS, ':', &argument.values);
     ir_foreach (argument.values, value)
         is_sound &= !value.name;
@@ -133,9 +133,9 @@ static uint64_t bits_for(IrModule *module, IrInst *constant, const SpecValue *va
 
 SpecValues list_spec_constants(IrModule *module)
 {
-    SpecValues constants = {0};
+    SpecValues constants = {};
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
-        SpecValue constant = {0};
+        SpecValue constant = {};
         if (!find_spec_id(inst, &constant.id))
             continue;
         constant.size =
@@ -147,7 +147,7 @@ SpecValues list_spec_constants(IrModule *module)
     return constants;
 }
 
-static _Noreturn void fail_unknown(IrModule *module, SpecValue value, SpecValues constants)
+[[noreturn]] static void fail_unknown(IrModule *module, SpecValue value, SpecValues constants)
 {
     const char *known = "";
     for (uint32_t i = 0; i < constants.count && strlen(known) < 1000; i++) {
@@ -165,7 +165,7 @@ static _Noreturn void fail_unknown(IrModule *module, SpecValue value, SpecValues
 static uint32_t resolve_id(IrModule *module, SpecValue value, SpecValues constants)
 {
     const SpecValue *found =
-        value.name ? NULL : find_spec_value(constants.items, constants.count, value.id);
+        value.name ? nullptr : find_spec_value(constants.items, constants.count, value.id);
     for (uint32_t i = 0; value.name && i < constants.count; i++) {
         const SpecValue *constant = &constants.items[i];
         if (!constant->name || strcmp(constant->name, value.name) != 0)
@@ -183,12 +183,12 @@ static uint32_t resolve_id(IrModule *module, SpecValue value, SpecValues constan
 static const SpecValue *value_for(const IrInst *inst, SpecValues values)
 {
     uint32_t id;
-    return find_spec_id(inst, &id) ? find_spec_value(values.items, values.count, id) : NULL;
+    return find_spec_id(inst, &id) ? find_spec_value(values.items, values.count, id) : nullptr;
 }
 
 Argument bind_spec_values(IrModule *module, Argument argument)
 {
-    SpecValues constants = list_spec_constants(module), values = {0};
+    SpecValues constants = list_spec_constants(module), values = {};
     ir_foreach (argument.values, value) {
         value.id = resolve_id(module, value, constants);
         ir_push(module->arena, values, value);
@@ -211,8 +211,7 @@ void set_spec_values(IrModule *module, SpecValues values, bool freezes)
     }
 }
 
-void set_spec_defaults(IrModule *module, const Options *options, const Argument *argument)
+void set_spec_defaults(IrModule *module, const Options *, const Argument *argument)
 {
-    (void)options;
     set_spec_values(module, argument->values, false);
 }

@@ -15,7 +15,7 @@ void set_spec_defaults(IrModule *module, const Options *options, const Argument 
 SpecValues list_spec_constants(IrModule *module);
 /* Fails if an id has two values. */
 void sort_spec_values(IrArena *arena, SpecValues values);
-/* Returns NULL if the id has none. */
+/* Returns null if the id has none. */
 const SpecValue *find_spec_value(const SpecValue *values, uint32_t count, uint32_t id);
 void set_spec_values(IrModule *module, SpecValues values, bool freezes);
 

@@ -65,9 +65,10 @@ void prepare_module(spvopt_optimizer *optimizer, IrModule *input, spvopt_module 
                     spvopt_prepared **result)
 {
     /* Specializing no constant folds all that depends on none. */
-    optimized = run_specializing(
-        optimizer, optimized, (SpecValues){0},
-        SKIP_VALIDATION | PRESERVE_INTERFACE | PRESERVE_BINDINGS | PRESERVE_SPEC_CONSTANTS, NULL);
+    optimized = run_specializing(optimizer, optimized, (SpecValues){},
+                                 SKIP_VALIDATION | PRESERVE_INTERFACE | PRESERVE_BINDINGS |
+                                     PRESERVE_SPEC_CONSTANTS,
+                                 nullptr);
     SpecValues constants = list_spec_constants(input);
     size_t size = optimized.word_count * sizeof *optimized.words;
     spvopt_prepared *prepared = ir_heap_allocate(
@@ -100,7 +101,7 @@ static uint64_t read_bits(const char *bytes, size_t size)
         uint16_t half;
         uint32_t word;
         uint64_t all;
-    } bits = {.all = 0};
+    } bits = {};
     memcpy(&bits, bytes, size < sizeof bits ? size : sizeof bits);
     return size == 1 ? bits.byte : size == 2 ? bits.half : size == 4 ? bits.word : bits.all;
 }
@@ -108,7 +109,7 @@ static uint64_t read_bits(const char *bytes, size_t size)
 static SpecValues read_entries(IrArena *arena, const spvopt_prepared *prepared,
                                const spvopt_specialization *specialization)
 {
-    SpecValues values = {0};
+    SpecValues values = {};
     for (uint32_t i = 0; specialization && i < specialization->entry_count; i++) {
         spvopt_map_entry entry = specialization->entries[i];
         uint32_t id = entry.constant_id;

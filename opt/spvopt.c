@@ -6,17 +6,17 @@
 
 spvopt_optimizer *spvopt_create(void)
 {
-    return spvopt_create_with_allocator(NULL);
+    return spvopt_create_with_allocator(nullptr);
 }
 
 spvopt_optimizer *spvopt_create_with_allocator(const spvopt_allocator *allocator)
 {
-    IrHeap heap = {0};
+    IrHeap heap = {};
     if (allocator)
         heap = (IrHeap){allocator->allocate, allocator->release, allocator->context};
     spvopt_optimizer *optimizer = ir_heap_allocate(heap, sizeof *optimizer);
     if (!optimizer)
-        return NULL;
+        return nullptr;
     memset(optimizer, 0, sizeof *optimizer);
     optimizer->settings = optimizer->arena = optimizer->scratch = optimizer->results =
         (IrArena){.failure = &optimizer->failure, .heap = heap};
@@ -39,10 +39,10 @@ void spvopt_destroy(spvopt_optimizer *optimizer)
 
 void spvopt_reset(spvopt_optimizer *optimizer)
 {
-    spvopt_set_neighbour(optimizer, SPVOPT_PREVIOUS_STAGE, NULL, 0);
-    spvopt_set_neighbour(optimizer, SPVOPT_NEXT_STAGE, NULL, 0);
-    spvopt_set_log(optimizer, NULL, NULL);
-    ir_arena_release(&optimizer->settings, (IrArenaMark){0});
+    spvopt_set_neighbour(optimizer, SPVOPT_PREVIOUS_STAGE, nullptr, 0);
+    spvopt_set_neighbour(optimizer, SPVOPT_NEXT_STAGE, nullptr, 0);
+    spvopt_set_log(optimizer, nullptr, nullptr);
+    ir_arena_release(&optimizer->settings, (IrArenaMark){});
     options_start(&optimizer->options, &optimizer->settings);
 }
 
@@ -65,10 +65,10 @@ void spvopt_set_log(spvopt_optimizer *optimizer, spvopt_log_function *log, void 
 
 void forget_last_run(spvopt_optimizer *optimizer)
 {
-    ir_arena_release(&optimizer->arena, (IrArenaMark){0});
-    ir_arena_release(&optimizer->scratch, (IrArenaMark){0});
-    ir_arena_release(&optimizer->results, (IrArenaMark){0});
-    optimizer->report = optimizer->current_part = NULL;
+    ir_arena_release(&optimizer->arena, (IrArenaMark){});
+    ir_arena_release(&optimizer->scratch, (IrArenaMark){});
+    ir_arena_release(&optimizer->results, (IrArenaMark){});
+    optimizer->report = optimizer->current_part = nullptr;
 }
 
 static bool run(spvopt_optimizer *optimizer, const void *bytes, size_t size, spvopt_parts *result)
@@ -107,7 +107,7 @@ bool spvopt_set_neighbour(spvopt_optimizer *optimizer, spvopt_neighbour which, c
 {
     Neighbour *neighbour = &optimizer->options.neighbours[which == SPVOPT_NEXT_STAGE];
     ir_heap_release(optimizer->arena.heap, neighbour->bytes);
-    *neighbour = (Neighbour){0};
+    *neighbour = (Neighbour){};
     forget_last_run(optimizer);
     if (!bytes)
         return true;
@@ -128,10 +128,10 @@ bool spvopt_prepare(spvopt_optimizer *optimizer, const void *bytes, size_t size,
     spvopt_module optimized;
     if (!spvopt_run(optimizer, bytes, size, &optimized))
         return false;
-    *prepared = NULL;
+    *prepared = nullptr;
     if (setjmp(optimizer->failure.jump)) {
         spvopt_prepared_destroy(*prepared);
-        *prepared = NULL;
+        *prepared = nullptr;
         return false;
     }
     prepare_module(optimizer, ir_read(&optimizer->arena, &optimizer->scratch, bytes, size),

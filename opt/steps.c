@@ -2,13 +2,10 @@
 
 #include "passes/rewrites/rewrites.h"
 
-/* Steps have one signature, and most need only part of it. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 /* Each round exposes at least one more level of nested loops. */
 enum { MAX_ROUNDS = 32 };
 
-static void leave_untidied(IrModule *module, IrFunction *function, const void *context)
+static void leave_untidied(IrModule *, IrFunction *, const void *)
 {
 }
 
@@ -19,7 +16,7 @@ bool may_have_several_functions(const IrModule *module)
 
 void inline_calls(IrModule *module, const Options *options, unsigned goal)
 {
-    pass_inline(module, goal, leave_untidied, NULL);
+    pass_inline(module, goal, leave_untidied, nullptr);
     /* A callee that was moved into its only caller is left without a body. */
     pass_sweep(module, PASS_SWEEP_FUNCTIONS, options_preserve(options));
     ir_foreach (module->functions, function)
@@ -27,14 +24,14 @@ void inline_calls(IrModule *module, const Options *options, unsigned goal)
             pass_fix_storage_classes(module, function);
 }
 
-void promote(IrModule *module, const Options *options, unsigned features)
+void promote(IrModule *module, const Options *, unsigned features)
 {
     ir_foreach (module->functions, function)
         if (function->entry)
             pass_promote(module, function, features);
 }
 
-void split_aggregates(IrModule *module, const Options *options, const Argument *argument)
+void split_aggregates(IrModule *module, const Options *, const Argument *argument)
 {
     ir_foreach (module->functions, function)
         if (function->entry)
@@ -42,21 +39,21 @@ void split_aggregates(IrModule *module, const Options *options, const Argument *
                                  argument->number ? argument->number : UINT32_MAX);
 }
 
-void localize_globals(IrModule *module, const Options *options, unsigned features)
+void localize_globals(IrModule *module, const Options *, unsigned)
 {
     pass_localize_globals(module);
     pass_sweep(module, PASS_SWEEP_INTERFACES | PASS_SWEEP_VARIABLES | PASS_SWEEP_ONLY_PRIVATE,
                (PassPreserve){.interface = true});
 }
 
-void narrow_loads(IrModule *module, const Options *options, const Argument *argument)
+void narrow_loads(IrModule *module, const Options *, const Argument *argument)
 {
     ir_foreach (module->functions, function)
         if (function->entry)
             pass_narrow_loads_below(module, function, argument->share);
 }
 
-void simplify(IrModule *module, const Options *options, unsigned features)
+void simplify(IrModule *module, const Options *, unsigned features)
 {
     ir_foreach (module->functions, function)
         if (function->entry)
@@ -65,7 +62,7 @@ void simplify(IrModule *module, const Options *options, unsigned features)
                     break;
 }
 
-void flatten(IrModule *module, const Options *options, unsigned features)
+void flatten(IrModule *module, const Options *, unsigned features)
 {
     ir_foreach (module->functions, function)
         if (function->entry)
@@ -88,7 +85,7 @@ void prune_values(IrModule *module, IrFunction *function)
     pass_prune_values(module, function);
 }
 
-void eliminate_dead_code(IrModule *module, const Options *options, unsigned features)
+void eliminate_dead_code(IrModule *module, const Options *options, unsigned)
 {
     ir_foreach (module->functions, function)
         pass_prune(module, function);
@@ -100,44 +97,44 @@ void sweep_module(IrModule *module, const Options *options, unsigned features)
     pass_sweep(module, features, options_preserve(options));
 }
 
-void trim_interfaces(IrModule *module, const Options *options, unsigned features)
+void trim_interfaces(IrModule *module, const Options *options, unsigned)
 {
     pass_trim_interfaces(module, options_preserve(options));
 }
 
-void shorten_input_arrays(IrModule *module, const Options *options, unsigned features)
+void shorten_input_arrays(IrModule *module, const Options *options, unsigned)
 {
     if (!options_preserve(options).interface)
         pass_shorten_input_arrays(module);
 }
 
-void compact_ids(IrModule *module, const Options *options, unsigned features)
+void compact_ids(IrModule *module, const Options *, unsigned)
 {
     module->keeps_ids = false;
 }
 
 /* By the reader, which counts it as an edit. */
-void already_done(IrModule *module, const Options *options, unsigned features)
+void already_done(IrModule *, const Options *, unsigned)
 {
 }
 
-void split_descriptors(IrModule *module, const Options *options, unsigned features)
+void split_descriptors(IrModule *module, const Options *, unsigned features)
 {
     pass_split_descriptors(module, features);
 }
 
-void combine_samplers(IrModule *module, const Options *options, const Argument *argument)
+void combine_samplers(IrModule *module, const Options *, const Argument *argument)
 {
     ir_foreach (argument->bindings, binding)
         pass_combine_samplers(module, binding);
 }
 
-void switch_descriptor_set(IrModule *module, const Options *options, const Argument *argument)
+void switch_descriptor_set(IrModule *module, const Options *, const Argument *argument)
 {
     pass_switch_descriptor_set(module, argument->number, argument->second_number);
 }
 
-void set_maximal_reconvergence(IrModule *module, const Options *options, const Argument *argument)
+void set_maximal_reconvergence(IrModule *module, const Options *, const Argument *argument)
 {
     pass_set_maximal_reconvergence(module, argument->number);
 }

@@ -3,9 +3,8 @@
 #include "opt/recipes.h"
 #include "passes/transpile/transpile.h"
 
-void prepare_for_transpiler(IrModule *module, const Options *options, unsigned features)
+void prepare_for_transpiler(IrModule *module, const Options *options, unsigned)
 {
-    (void)features;
     pass_pin_variables(module);
     run_recipe(module, options, RECIPE_FIX_DXC);
     pass_release_variables(module);

@@ -40,11 +40,11 @@ const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module 
     spv_validator_options options = make_options(switches);
     spvValidatorOptionsSetUniversalLimit(options, spv_validator_limit_max_id_bound, max_id_bound);
     spv_const_binary_t binary = {module.words, module.word_count};
-    spv_diagnostic diagnostic = NULL;
+    spv_diagnostic diagnostic = nullptr;
     /* Friendly names cost up to half the time, and only a message needs them. */
     spvValidatorOptionsSetFriendlyNames(options, false);
     bool is_valid =
-        spvValidateWithOptions(validator->context, options, &binary, NULL) == SPV_SUCCESS;
+        spvValidateWithOptions(validator->context, options, &binary, nullptr) == SPV_SUCCESS;
     if (!is_valid) {
         spvValidatorOptionsSetFriendlyNames(options, true);
         spvValidateWithOptions(validator->context, options, &binary, &diagnostic);
@@ -55,7 +55,7 @@ const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module 
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);
     if (is_valid)
-        return NULL;
+        return nullptr;
     size_t length = strlen(message);
     while (length && message[length - 1] == '\n')
         message[--length] = '\0';
@@ -68,5 +68,5 @@ const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module 
 void validator_free(Validator *validator)
 {
     spvContextDestroy(validator->context);
-    validator->context = NULL;
+    validator->context = nullptr;
 }

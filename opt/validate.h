@@ -12,7 +12,7 @@ typedef struct {
 
 bool parse_environment(const char *name, int *environment);
 
-/* Returns NULL for a valid module, or else the validator's message, in `arena`. */
+/* Returns null for a valid module, or else the validator's message, in `arena`. */
 const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module module,
                             int environment, unsigned switches, uint32_t max_id_bound);
 

@@ -2,8 +2,6 @@
  * apart, so their names are just checked for form. */
 #include "opt/validate.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 bool parse_environment(const char *name, int *environment)
 {
     static const char *const FAMILIES[] = {"spv1.", "vulkan1.", "opengl4.", "opencl1.", "opencl2."};
@@ -16,12 +14,11 @@ bool parse_environment(const char *name, int *environment)
     return false;
 }
 
-const char *find_invalidity(Validator *validator, IrArena *arena, spvopt_module module,
-                            int environment, unsigned switches, uint32_t max_id_bound)
+const char *find_invalidity(Validator *, IrArena *, spvopt_module, int, unsigned, uint32_t)
 {
-    return NULL;
+    return nullptr;
 }
 
-void validator_free(Validator *validator)
+void validator_free(Validator *)
 {
 }

@@ -397,11 +397,11 @@ static void trim(IrModule *module, bool (*is_removable)(uint32_t capability))
         *state_of(&trimmer, ir_word(inst, 0)) |= DECLARED | (inst->number ? 0 : FIXED);
     }
     find_needs(&trimmer);
-    IR_VECTOR(uint32_t) orphans = {0};
+    IR_VECTOR(uint32_t) orphans = {};
     for (IrInst *inst = section->first; inst; inst = inst->next) {
         const IrEnumerant *capability =
             inst->op == SpvOpCapability ? ir_find_enumerant(IR_KIND_CAPABILITY, ir_word(inst, 0))
-                                        : NULL;
+                                        : nullptr;
         if (!capability)
             continue;
         uint8_t state = *state_of(&trimmer, capability->value);

@@ -21,7 +21,7 @@ typedef struct {
 
 static void release_merge(IrBlock *header)
 {
-    header->merge->merge_of = NULL;
+    header->merge->merge_of = nullptr;
     header->function->cfg = IR_CFG_STALE;
     ir_dissolve(header);
 }
@@ -82,12 +82,12 @@ static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
         !loop_has_one_way_out(header))
         return;
     header->edge_count--;
-    latch->first = NULL;
+    latch->first = nullptr;
     if (header->last->op == SpvOpBranch) {
         release_merge(header);
     } else {
-        header->continue_target = NULL;
-        header->control = NULL;
+        header->continue_target = nullptr;
+        header->control = nullptr;
         header->has_exits = false;
         header->function->cfg = IR_CFG_STALE;
     }
@@ -167,13 +167,13 @@ static IrBlock *beyond_empty_arm(const IrBlock *header, const IrBlock *arm)
 {
     if (!ir_has_no_code(arm) || arm->last->op != SpvOpBranch || arm->edge_count != 1 ||
         arm->merge || arm->merge_of || arm->continue_of)
-        return NULL;
+        return nullptr;
     IrBlock *target = ir_target(arm->last, 0);
     if (target == header->merge)
         return target;
     bool is_exit = header->last->op == SpvOpBranchConditional && target != header->loop &&
                    ir_is_structured_exit(header, target);
-    return is_exit ? target : NULL;
+    return is_exit ? target : nullptr;
 }
 
 static void skip_empty_arms(IrModule *module, IrBlock *header)

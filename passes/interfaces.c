@@ -46,11 +46,11 @@ static bool stays_unused(const IrInst *variable, uint32_t model, PassPreserve pr
 static void trim_entry_point(IrUses uses, IrInst *entry, PassPreserve preserve)
 {
     IrModule *module = uses.module;
-    IrInstVector variables = ir_variables_used(uses, ir_entry_function(entry), NULL);
+    IrInstVector variables = ir_variables_used(uses, ir_entry_function(entry), nullptr);
     uint32_t used = ir_new_stamp(module), listed = ir_new_stamp(module);
     ir_foreach (variables, variable)
         variable->stamp = used;
-    IrInstVector list = {0};
+    IrInstVector list = {};
     ir_reserve(module->scratch, list, entry->count);
     for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++) {
         IrInst *variable = ir_arg(entry, i);

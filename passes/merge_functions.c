@@ -14,7 +14,7 @@ static void list_code(IrModule *module, const IrBlock *list, IrInstVector *code)
 /* All that the function defines, in order. */
 static IrInstVector code_of(IrModule *module, const IrFunction *function)
 {
-    IrInstVector code = {0};
+    IrInstVector code = {};
     list_code(module, &function->parameters, &code);
     list_code(module, &function->variables, &code);
     ir_foreach_block (function, block) {
@@ -35,7 +35,7 @@ static uint64_t hash_code(IrModule *module, IrInstVector code)
     ir_foreach (code, inst) {
         hash = (hash * 31 + inst->op) * 31 + inst->type->id;
         for (unsigned i = 0; i < inst->count; i++) {
-            const IrInst *operand = ir_is_ref(inst, i) ? ir_arg(inst, i) : NULL;
+            const IrInst *operand = ir_is_ref(inst, i) ? ir_arg(inst, i) : nullptr;
             uint64_t part = !operand                  ? ir_word(inst, i)
                             : operand->stamp == stamp ? operand->number
                                                       : operand->id;

@@ -78,7 +78,7 @@ bool pass_narrow_loads_below(IrModule *module, IrFunction *function, double shar
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     uint32_t stamp = ir_new_stamp(module);
-    IrInstVector loads = {0};
+    IrInstVector loads = {};
     ir_foreach_in_function (function, inst) {
         if (loads.count && inst->op != IR_DEBUG)
             record_uses(module, inst, stamp);

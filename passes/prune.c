@@ -11,7 +11,7 @@
 
 /* The members of a value that are needed. Member i is bit i % 64. */
 typedef uint64_t Demand;
-static const Demand EVERYTHING = UINT64_MAX;
+static constexpr Demand EVERYTHING = UINT64_MAX;
 
 typedef struct {
     IrModule *module;
@@ -44,7 +44,7 @@ static IR_NO_INLINE void mark_behind(Pruner *pruner, IrInst *inst, Demand demand
             revive(pruner, inst, demand | inst->number);
         return;
     }
-    for (IrInst *store = inst->stamp == pruner->waiting ? inst->map : NULL, *next; store;
+    for (IrInst *store = inst->stamp == pruner->waiting ? inst->map : nullptr, *next; store;
          store = next) {
         next = store->map;
         revive(pruner, store, EVERYTHING);
@@ -217,7 +217,7 @@ static bool store_is_root(Pruner *pruner, IrInst *store)
     if (root->op != SpvOpVariable || is_live(pruner, root) || ir_is_global(root) ||
         (store->flags | root->flags) & IR_ORDERED)
         return true;
-    store->map = root->stamp == pruner->waiting ? root->map : NULL;
+    store->map = root->stamp == pruner->waiting ? root->map : nullptr;
     root->stamp = pruner->waiting;
     root->map = store;
     return false;

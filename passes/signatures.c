@@ -50,21 +50,22 @@ static void find_temporaries(IrModule *module, IrFunction *function, uint32_t st
         if (!ir_may_use_pointers(inst) || inst->op == IR_DEBUG)
             continue;
         ir_foreach_id (inst, i) {
-            Temporary *temporary = ir_arg(inst, i)->stamp == stamp ? ir_arg(inst, i)->data : NULL;
+            Temporary *temporary =
+                ir_arg(inst, i)->stamp == stamp ? ir_arg(inst, i)->data : nullptr;
             if (temporary && !temporary->uses++ && inst->op == SpvOpStore && !i && !inst->flags)
                 temporary->store = inst;
         }
     }
 }
 
-/* The store that fills an argument, if nothing but the call uses that variable; or NULL. */
+/* The store that fills an argument, if nothing but the call uses that variable; or null. */
 static IrInst *filling_store(const IrInst *call, unsigned index, uint32_t stamp)
 {
     const IrInst *argument = ir_arg(call, index);
-    const Temporary *temporary = argument->stamp == stamp ? argument->data : NULL;
+    const Temporary *temporary = argument->stamp == stamp ? argument->data : nullptr;
     if (!temporary || temporary->uses != 2 || !temporary->store || !is_plain_variable(argument))
-        return NULL;
-    return temporary->store->block == call->block ? temporary->store : NULL;
+        return nullptr;
+    return temporary->store->block == call->block ? temporary->store : nullptr;
 }
 
 static bool pass_value(IrModule *module, IrFunction *function, IrInst *parameter, unsigned index,
@@ -134,14 +135,14 @@ void pass_arguments_by_value(IrModule *module, uint32_t min_calls)
     ir_arena_release(module->scratch, mark);
 }
 
-/* The declaration that every call passes, or NULL. */
+/* The declaration that every call passes, or null. */
 static IrInst *common_argument(IrInstVector calls, unsigned index, const IrInst *parameter)
 {
     IrInst *first = ir_arg(calls.items[0], index);
     ir_foreach (calls, call)
         if (ir_arg(call, index) != first)
-            return NULL;
-    return ir_is_global(first) && first->type == parameter->type ? first : NULL;
+            return nullptr;
+    return ir_is_global(first) && first->type == parameter->type ? first : nullptr;
 }
 
 static bool trim_parameters(IrModule *module, IrFunction *function, uint32_t used)
@@ -172,7 +173,7 @@ static bool trim_result(IrModule *module, IrFunction *function, uint32_t used)
     ir_foreach (calls, call)
         if (call->stamp == used || call->type->op == SpvOpTypeVoid)
             return false;
-    function->inst.type = ir_intern(module, SpvOpTypeVoid, &ir_no_type, 0, NULL);
+    function->inst.type = ir_intern(module, SpvOpTypeVoid, &ir_no_type, 0, nullptr);
     function->inst.flags &= ~IR_RELAXED;
     ir_foreach (calls, call) {
         call->type = function->inst.type;
@@ -180,7 +181,7 @@ static bool trim_result(IrModule *module, IrFunction *function, uint32_t used)
     }
     ir_foreach_block (function, block)
         if (block->last->op == SpvOpReturnValue)
-            ir_set_terminator(module, block, SpvOpReturn, 0, NULL);
+            ir_set_terminator(module, block, SpvOpReturn, 0, nullptr);
     return true;
 }
 

@@ -60,9 +60,9 @@ static void strip(IrModule *module, Stripper *stripper)
     for (uint32_t i = 0; i < module->locations.count; i++) {
         IrLocation *location = &module->locations.items[i];
         if (location->debug_line && stripper->drops_set(ir_arg(location->debug_line, 0)))
-            location->debug_line = NULL;
+            location->debug_line = nullptr;
         if (location->debug_scope && stripper->drops_set(ir_arg(location->debug_scope, 0)))
-            location->debug_scope = NULL;
+            location->debug_scope = nullptr;
     }
     pass_drop_non_semantic_extensions(module);
 }
@@ -78,7 +78,7 @@ void pass_strip_debug(IrModule *module)
     Stripper stripper = {is_debug_set, ir_note_is_name, .used = ir_new_stamp(module)};
     strip(module, &stripper);
     for (uint32_t i = 0; i < module->locations.count; i++)
-        module->locations.items[i].line = NULL;
+        module->locations.items[i].line = nullptr;
     for (IrSection section = IR_SOURCES; section <= IR_PROCESSES; section++)
         ir_foreach_inst (&module->sections[section], inst)
             if (inst->stamp != stripper.used)

@@ -251,7 +251,7 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
     module->edits += module->functions.count - kept;
     module->functions.count = kept;
     if (ir_has_debug_info(module)) {
-        IrInst *none = NULL;
+        IrInst *none = nullptr;
         ir_foreach_list (module, list)
             forget_what_is_gone(&sweeper, list, &none);
     }

@@ -33,15 +33,15 @@ typedef struct {
     bool exits_if;
 } ExitTest;
 
-/* What `value` is in the iteration whose header phis are mapped under `stamp`; NULL if unknown. */
+/* What `value` is in the iteration whose header phis are mapped under `stamp`; null if unknown. */
 static IrInst *evaluate(IrModule *module, IrInst *value, uint32_t stamp, unsigned depth)
 {
     if (ir_is_constant(value) || value->stamp == stamp)
         return ir_mapped(value, stamp);
     IrOperand operands[4];
     if (!depth || !(ir_effects(value) & IR_MERGEABLE) || value->count > IR_LENGTH(operands))
-        return NULL;
-    IrInst *result = NULL;
+        return nullptr;
+    IrInst *result = nullptr;
     unsigned known = 0;
     while (known < value->count && ir_is_ref(value, known) &&
            (operands[known].ref = evaluate(module, ir_arg(value, known), stamp, depth - 1)))
@@ -107,7 +107,7 @@ static uint32_t count_iterations(IrModule *module, const Loop *loop, uint32_t li
             uint64_t bit;
             if (result && ir_scalar_bits(result, &bit) && bit == tests[i].exits_if)
                 return iteration;
-            knows_any |= result != NULL;
+            knows_any |= result != nullptr;
         }
         if (!knows_any)
             break;
@@ -132,7 +132,7 @@ static IrInst *only_test(const IrBlock *header)
     const IrBlock *merge = header->merge;
     bool has_one = merge->edge_count == 1 && merge->edges[0]->op == SpvOpBranchConditional &&
                    (merge->edges[0]->block == header || !merge->edges[0]->block->merge);
-    return has_one ? merge->edges[0] : NULL;
+    return has_one ? merge->edges[0] : nullptr;
 }
 
 typedef struct {
@@ -171,7 +171,7 @@ static bool compares_with_counter(IrModule *module, const IrInst *branch, uint32
 
 static Body measure_body(IrModule *module, const IrBlock *header, uint32_t stamp)
 {
-    Body body = {0};
+    Body body = {};
     for (uint32_t i = header->order; i < header->merge->order; i++) {
         const IrBlock *block = header->function->blocks.items[i];
         bool is_nested = block != header && (block->merge || block->header != header);
@@ -181,8 +181,8 @@ static Body measure_body(IrModule *module, const IrBlock *header, uint32_t stamp
                                      compares_with_counter(module, block->last, stamp);
         }
         body.leaves_function |= !block->is_dead && !ir_targets_end(block->last);
-        body.size += 2 + (block->merge != NULL);
-        body.remaining += is_nested ? 2 + (block->merge != NULL) : 0;
+        body.size += 2 + (block->merge != nullptr);
+        body.remaining += is_nested ? 2 + (block->merge != nullptr) : 0;
         for (IrInst *inst = block->first; inst != block->last; inst = inst->next) {
             if (inst->op == IR_DEBUG)
                 continue;
@@ -302,17 +302,17 @@ typedef struct {
     IrBlock *merge, *continue_target; /* The header is without them while it is copied. */
     bool continues;
     IrBlock *first, *latest; /* Where copies start. */
-    IrInst *back_edge;       /* Of the latest copy; NULL if that runs on in `open`. */
+    IrInst *back_edge;       /* Of the latest copy; null if that runs on in `open`. */
     IrBlock *open;
 } Unroller;
 
-/* Where a copy of the block is known to go, or NULL. */
+/* Where a copy of the block is known to go, or null. */
 static IrBlock *known_target(const Unroller *unroller, const IrBlock *block, bool is_last)
 {
     const IrInst *last = block->last;
     if (last == unroller->loop->test && !is_last)
         return ir_target(last, ir_target(last, 1) == unroller->merge ? 2 : 1);
-    return last->op == SpvOpBranch && !block->merge ? ir_target(last, 0) : NULL;
+    return last->op == SpvOpBranch && !block->merge ? ir_target(last, 0) : nullptr;
 }
 
 /* Blocks that would only be joined later share one copy, without the branch between them. */
@@ -321,7 +321,7 @@ static void share_blocks(Unroller *unroller, uint32_t end, bool is_last, uint32_
     IrBlock *header = unroller->loop->header;
     if (unroller->open)
         ir_map(&header->label, &unroller->open->label, stamp);
-    unroller->open = NULL;
+    unroller->open = nullptr;
     for (uint32_t i = header->order; i < end && !unroller->continues; i++) {
         IrBlock *block = header->function->blocks.items[i];
         IrBlock *copy = ir_map_block(unroller->module, header->function, block, stamp);
@@ -334,7 +334,7 @@ static void share_blocks(Unroller *unroller, uint32_t end, bool is_last, uint32_
             ir_map(&next->label, &copy->label, stamp);
         else
             continue;
-        ir_map(block->last, NULL, stamp);
+        ir_map(block->last, nullptr, stamp);
     }
 }
 
@@ -342,7 +342,7 @@ static void add_copy(Unroller *unroller, bool is_last, uint32_t stamp)
 {
     IrModule *module = unroller->module;
     IrBlock *header = unroller->loop->header, *merge = unroller->merge;
-    const IrBlock *tester = unroller->loop->test ? unroller->loop->test->block : NULL;
+    const IrBlock *tester = unroller->loop->test ? unroller->loop->test->block : nullptr;
     bool ends_at_test =
         is_last && tester && !unroller->continues && (tester == header || tester->header == header);
     uint32_t end = ends_at_test ? tester->order + 1 : merge->order;
@@ -359,12 +359,12 @@ static void add_copy(Unroller *unroller, bool is_last, uint32_t stamp)
         ir_set_branch(module, unroller->loop->test->map->block, merge);
     if (unroller->continues)
         catch_continues(module, start, ir_mapped_block(unroller->continue_target, stamp),
-                        is_last ? merge : NULL);
+                        is_last ? merge : nullptr);
     if (unroller->back_edge)
         ir_retarget(unroller->back_edge, unroller->latest, start);
     unroller->first = unroller->first ? unroller->first : start;
     unroller->latest = start;
-    unroller->back_edge = ends_at_test ? NULL : ir_mapped(unroller->loop->back_edge, stamp);
+    unroller->back_edge = ends_at_test ? nullptr : ir_mapped(unroller->loop->back_edge, stamp);
 }
 
 static void use_last_copy(const IrBlock *header, const IrBlock *merge, uint32_t stamp)
@@ -404,7 +404,7 @@ static void unroll(IrModule *module, const Loop *loop)
     ir_set_branch(module, header->continue_target, header);
     /* The last copy is known to leave before its back edge. */
     if (unroller.back_edge && unroller.back_edge->op == SpvOpBranch)
-        ir_set_terminator(module, unroller.back_edge->block, SpvOpUnreachable, 0, NULL);
+        ir_set_terminator(module, unroller.back_edge->block, SpvOpUnreachable, 0, nullptr);
     else if (unroller.back_edge)
         ir_set_branch(module, unroller.back_edge->block, merge);
 }
@@ -413,7 +413,7 @@ bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal)
 {
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Loop **loops = NULL;
+    Loop **loops = nullptr;
     bool has_open_values = false;
     /* Inner loops come first; one around them waits until they have been simplified. */
     uint32_t nearest = UINT32_MAX;

@@ -1,5 +1,7 @@
 # `make -j lint`: clang-format and clang-tidy on all C code, ruff and mypy on all Python.
 
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
 RUFF ?= $(DEPS)/ruff/bin/ruff
 
 LINTED_FILES = $(sort $(shell find $(wildcard ir passes opt tests tools) -name '$(1)'))
@@ -10,7 +12,7 @@ TIDY_TARGETS := $(addprefix tidy/,$(call LINTED_FILES,*.c))
 lint: lint-format lint-python $(TIDY_TARGETS)
 
 lint-format:
-	@clang-format --dry-run --Werror $(call LINTED_FILES,*.[ch]) $(call LINTED_FILES,*.[ch]pp)
+	@$(CLANG_FORMAT) --dry-run --Werror $(call LINTED_FILES,*.[ch]) $(call LINTED_FILES,*.[ch]pp)
 
 lint-python:
 	@$(RUFF) format --check --quiet $(call LINTED_FILES,*.py)
@@ -19,5 +21,5 @@ lint-python:
 
 # Without carets, clang does not count aloud the warnings that it hides in system headers.
 $(TIDY_TARGETS): tidy/%:
-	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+	@$(CLANG_TIDY) --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
 		$(if $(filter tests/%,$*),$(TEST_DEFINES))

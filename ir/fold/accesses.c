@@ -23,7 +23,7 @@ IrInst *ir_fold_chain(const IrBuilder *builder, IrInst *inst)
         inst->args[i].ref = normal_index(module, inst->args[i].ref);
     unsigned count = base->count + inst->count - 1U;
     if (!ir_is_chain(base) || count > MAX_INDICES || base->flags & IR_DECORATED)
-        return NULL;
+        return nullptr;
     IrOperand args[MAX_INDICES];
     for (unsigned i = 0; i < count; i++)
         args[i] = i < base->count ? base->args[i] : inst->args[i + 1 - base->count];
@@ -38,7 +38,7 @@ IrInst *ir_fold_load(const IrBuilder *builder, IrInst *inst)
     const IrInst *chain = ir_pointer(inst);
     if (!builder->values || !ir_is_chain(chain) || !ir_is_scalar(inst->type) || inst->count > 1 ||
         !(builder->folds & IR_FOLD_WHOLE_VECTORS))
-        return NULL;
+        return nullptr;
     IrInst *base = ir_pointer(chain), *type = ir_pointee(base->type);
     uint64_t lane = 0;
     for (unsigned i = 1; i + 1 < chain->count; i++) {
@@ -50,7 +50,7 @@ IrInst *ir_fold_load(const IrBuilder *builder, IrInst *inst)
         ir_storage(base) == SpvStorageClassStorageBuffer ||
         ir_pointee(base->type)->flags & IR_BUFFER_BLOCK ||
         !ir_scalar_bits(ir_arg(chain, chain->count - 1), &lane) || lane >= ir_lane_count(type))
-        return NULL;
+        return nullptr;
     IrBuilder inner = *builder;
     inner.flags = (inst->flags | chain->flags) & IR_NON_UNIFORM;
     IrInst *vector =
@@ -67,12 +67,12 @@ static IrInst *fold_offset(IrModule *module, IrInst *inst)
     if (!index || index >= inst->count ||
         (ir_word(inst, index) & (SpvImageOperandsOffsetMask | SpvImageOperandsConstOffsetMask)) !=
             SpvImageOperandsOffsetMask)
-        return NULL;
+        return nullptr;
     IrImageOperands operands = ir_image_operands(inst);
     IrInst *offset = operands.values[SpvImageOperandsOffsetShift];
     uint64_t bits;
     if (!ir_is_constant(offset))
-        return NULL;
+        return nullptr;
     operands.mask &= ~SpvImageOperandsOffsetMask;
     if (!ir_splat_bits(offset, &bits) || bits) {
         operands.mask |= SpvImageOperandsConstOffsetMask;
@@ -87,7 +87,7 @@ IrInst *ir_fold_texel_pointer(IrInst *inst)
 {
     const IrInst *image = ir_arg(inst, 0);
     if (image->op != SpvOpLoad || ir_storage(ir_pointer(image)) != SpvStorageClassUniformConstant)
-        return NULL;
+        return nullptr;
     inst->flags |= image->flags & IR_NON_UNIFORM;
     inst->args[0].ref = ir_pointer(image);
     return inst;
@@ -99,7 +99,7 @@ IrInst *ir_fold_image(const IrBuilder *builder, IrInst *inst)
         return fold_offset(builder->module, inst);
     const IrInst *sampled = ir_arg(inst, 0);
     if (sampled->op != SpvOpSampledImage || ir_arg(sampled, 0)->type != inst->type)
-        return NULL;
+        return nullptr;
     inst->flags |= sampled->flags & IR_NON_UNIFORM;
     return ir_arg(sampled, 0);
 }

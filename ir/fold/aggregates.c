@@ -21,7 +21,7 @@ static IrInst *restart(const IrBuilder *builder, IrInst *extract, IrInst *source
     if (!rest && !prefix_count)
         return source;
     if (rest + prefix_count > MAX_PATH)
-        return NULL;
+        return nullptr;
     IrOperand args[MAX_PATH + 1];
     args[0].ref = source;
     for (unsigned i = 0; i < prefix_count; i++)
@@ -35,7 +35,7 @@ static IrInst *extract_like(const IrBuilder *builder, const IrInst *extract, IrI
 {
     IrInst *copy = ir_copy_inst(builder->module, extract);
     copy->args[0].ref = source;
-    copy->notes = NULL;
+    copy->notes = nullptr;
     return ir_emit(builder, copy);
 }
 
@@ -48,12 +48,13 @@ static IrInst *extract_from_inserts(const IrBuilder *builder, IrInst *extract)
                ir_word(source, 2 + shared) == ir_word(extract, 1 + shared))
             shared++;
         if (shared == depth)
-            return restart(builder, extract, ir_arg(source, 0), depth, NULL, 0);
+            return restart(builder, extract, ir_arg(source, 0), depth, nullptr, 0);
         if (shared + 1 == extract->count)
             break;
         source = ir_arg(source, 1);
     }
-    return source == ir_arg(extract, 0) ? NULL : restart(builder, extract, source, 0, NULL, 0);
+    return source == ir_arg(extract, 0) ? nullptr
+                                        : restart(builder, extract, source, 0, nullptr, 0);
 }
 
 /* A phi of whole composites that were only just put together becomes a phi of the member. */
@@ -61,19 +62,19 @@ static IrInst *extract_from_phi(const IrBuilder *builder, const IrInst *extract)
 {
     IrInst *phi = ir_arg(extract, 0);
     if (!builder->values)
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < ir_phi_count(phi); i++) {
         const IrInst *value = ir_phi_value(phi, i);
         if (!ir_phi_edge(phi, i)->block || ir_phi_edge(phi, i)->block->order >= phi->block->order ||
             !(lists_members(value) || value->op == SpvOpUndef || value->op == SpvOpConstantNull))
-            return NULL;
+            return nullptr;
     }
     IrInst *member_phi = ir_new_phi(builder->module, phi->block, extract->type, ir_phi_count(phi));
     for (unsigned i = 0; i < ir_phi_count(phi); i++) {
         IrBuilder at_edge = *builder;
         at_edge.before = ir_phi_edge(phi, i);
         at_edge.block = at_edge.before->block;
-        at_edge.values = NULL;
+        at_edge.values = nullptr;
         ir_phi_append(member_phi, extract_like(&at_edge, extract, ir_phi_value(phi, i)),
                       at_edge.before);
     }
@@ -85,7 +86,7 @@ static IrInst *load_member(const IrBuilder *builder, const IrInst *extract)
 {
     IrOperand indices[MAX_PATH];
     if (extract->count > MAX_PATH)
-        return NULL;
+        return nullptr;
     for (unsigned i = 1; i < extract->count; i++)
         indices[i - 1].ref = ir_uint_constant(builder->module, ir_word(extract, i));
     IrBuilder inner = *builder;
@@ -100,9 +101,9 @@ IrInst *ir_fold_extract(const IrBuilder *builder, IrInst *inst)
     if (ir_is_vector(source->type) && source->op != SpvOpCompositeExtract)
         return ir_fold_lane(builder, inst);
     if (lists_members(source))
-        return restart(builder, inst, ir_arg(source, ir_word(inst, 1)), 1, NULL, 0);
+        return restart(builder, inst, ir_arg(source, ir_word(inst, 1)), 1, nullptr, 0);
     if (!ir_member_count(source->type))
-        return NULL;
+        return nullptr;
     switch (source->op) {
     case SpvOpUndef:
         return ir_undef(builder->module, inst->type);
@@ -111,28 +112,28 @@ IrInst *ir_fold_extract(const IrBuilder *builder, IrInst *inst)
                                              : ir_null(builder->module, inst->type);
     case SpvOpCompositeExtract:
         if (ir_is_vector(source->type))
-            return NULL;
+            return nullptr;
         return restart(builder, inst, ir_arg(source, 0), 0, source->args + 1, source->count - 1);
     case SpvOpCompositeInsert:
         return extract_from_inserts(builder, inst);
     case SpvOpCopyLogical:
         if (ir_is_aggregate(inst->type))
-            return NULL;
-        return restart(builder, inst, ir_arg(source, 0), 0, NULL, 0);
+            return nullptr;
+        return restart(builder, inst, ir_arg(source, 0), 0, nullptr, 0);
     case SpvOpPhi:
         return extract_from_phi(builder, inst);
     case SpvOpSelect:
         if (!(source->type->flags & IR_OPAQUE))
-            return NULL;
+            return nullptr;
         return ir_build_select(builder, ir_condition(source),
                                extract_like(builder, inst, ir_arg(source, 1)),
                                extract_like(builder, inst, ir_arg(source, 2)));
     case SpvOpLoad:
         if (!(source->type->flags & IR_HOLDS_HANDLE) || !ir_is_read_only_load(source))
-            return NULL;
+            return nullptr;
         return load_member(builder, inst);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -145,13 +146,13 @@ static IrInst *undo_extracts(const IrBuilder *builder, IrInst *construct)
         if (member->op != SpvOpCompositeExtract || member->count != first->count ||
             ir_arg(member, 0) != ir_arg(first, 0) || ir_word(member, member->count - 1) != i ||
             memcmp(member->args + 1, first->args + 1, (first->count - 2) * sizeof(IrOperand)) != 0)
-            return NULL;
+            return nullptr;
     }
     IrInst *type = ir_arg(first, 0)->type;
     for (unsigned i = 1; i + 1 < first->count; i++)
         type = ir_member_type(type, ir_word(first, i));
     if (type != construct->type)
-        return NULL;
+        return nullptr;
     if (first->count == 2)
         return ir_arg(first, 0);
     return ir_become(builder, construct, SpvOpCompositeExtract, first->count - 1, first->args);
@@ -160,7 +161,7 @@ static IrInst *undo_extracts(const IrBuilder *builder, IrInst *construct)
 static IrInst *fold_construct(const IrBuilder *builder, IrInst *inst)
 {
     if (!lists_members(inst) || !inst->count)
-        return NULL;
+        return nullptr;
     unsigned constants = 0, undefined = 0;
     for (unsigned i = 0; i < inst->count; i++) {
         constants += ir_is_constant(ir_arg(inst, i));
@@ -180,7 +181,7 @@ static IrInst *fold_insert(const IrBuilder *builder, IrInst *inst)
     uint32_t count = ir_member_count(inst->type);
     bool is_open = lists_members(base) || base->op == SpvOpUndef || base->op == SpvOpConstantNull;
     if (!is_open || !count || count > MAX_COPIED_MEMBERS || inst->count > MAX_PATH)
-        return NULL;
+        return nullptr;
     IrOperand members[MAX_COPIED_MEMBERS];
     for (unsigned i = 0; i < count; i++)
         members[i].ref = ir_build_extract(builder, base, i);
@@ -203,10 +204,10 @@ static IrInst *fold_copy_logical(const IrBuilder *builder, IrInst *inst)
     if (source->op == SpvOpCopyLogical)
         return ir_become(builder, inst, SpvOpCopyLogical, IR_ARGS({ir_arg(source, 0)}));
     if (!lists_members(source) || source->count != ir_member_count(inst->type))
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < source->count; i++)
         if (ir_arg(source, i)->type != ir_member_type(inst->type, i))
-            return NULL;
+            return nullptr;
     return ir_become(builder, inst, SpvOpCompositeConstruct, source->count, source->args);
 }
 
@@ -220,6 +221,6 @@ IrInst *ir_fold_aggregate(const IrBuilder *builder, IrInst *inst)
     case SpvOpCopyLogical:
         return fold_copy_logical(builder, inst);
     default:
-        return NULL;
+        return nullptr;
     }
 }

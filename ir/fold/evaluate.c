@@ -220,7 +220,7 @@ static bool float_to_integer(bool is_signed, double value, unsigned width, uint6
 static bool float_lane(const IrModule *module, const IrInst *inst, const Lane *lane,
                        uint64_t *result)
 {
-    double values[MAX_OPERANDS] = {0};
+    double values[MAX_OPERANDS] = {};
     for (unsigned i = 0; i < inst->count; i++) {
         if (!is_ordinary(lane->bits[i], lane->widths[i]))
             return false;
@@ -312,7 +312,7 @@ static bool read_floats(const IrInst *value, double *lanes)
 
 static bool evaluate_geometry(const IrInst *inst, const IrOperand *operands, uint64_t *results)
 {
-    double a[IR_MAX_LANES] = {0}, b[IR_MAX_LANES] = {0}, dot = 0, square = 0;
+    double a[IR_MAX_LANES] = {}, b[IR_MAX_LANES] = {}, dot = 0, square = 0;
     if (!ir_is_float(inst->type) || !read_floats(operands[0].ref, a) ||
         (inst->count > 1 && !read_floats(operands[1].ref, b)))
         return false;
@@ -370,15 +370,15 @@ IrInst *ir_evaluate(IrModule *module, const IrInst *inst, const IrOperand *opera
 {
     if (!inst->count || inst->count > MAX_OPERANDS || !is_plain(inst->type) ||
         inst->type->flags & IR_STORAGE_ONLY)
-        return NULL;
+        return nullptr;
     /* A decoration may set the rounding or saturation of a conversion. */
     if (inst->flags & IR_DECORATED && (ir_is_float(inst->type) || inst->op < SpvOpSNegate))
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < inst->count; i++)
         if (!ir_is_ref(inst, i) || !is_plain(operands[i].ref->type))
-            return NULL;
+            return nullptr;
     uint64_t results[IR_MAX_LANES];
     if (!evaluate(module, inst, operands, results))
-        return NULL;
+        return nullptr;
     return ir_constant_lanes(module, inst->type, results);
 }

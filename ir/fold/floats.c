@@ -26,11 +26,11 @@ static bool is_free(const IrBuilder *builder, const IrInst *inst, unsigned op)
     return inst->op == op && ir_floats_are_free(builder->module, inst);
 }
 
-/* `a op b` for constants, of which one may be a scalar; NULL if it would leave the usual range. */
+/* `a op b` for constants, of which one may be a scalar; null if it would leave the usual range. */
 static IrInst *compute(const IrBuilder *builder, unsigned op, IrInst *a, IrInst *b)
 {
     if (!ir_is_constant(a) || !ir_is_constant(b))
-        return NULL;
+        return nullptr;
     IrInst key = {
         .op = op, .type = ir_is_vector(a->type) ? a->type : b->type, .count = 2, .id_mask = 3};
     return ir_evaluate(builder->module, &key, (IrOperand[]){{a}, {b}});
@@ -46,7 +46,7 @@ static IrInst *become_binary(const IrBuilder *builder, IrInst *inst, unsigned op
                              IrInst *b)
 {
     if (!a || !b)
-        return NULL;
+        return nullptr;
     if (op == SpvOpFMul && a->type != b->type)
         op = SpvOpVectorTimesScalar;
     if (op == SpvOpVectorTimesScalar && !ir_is_vector(a->type))
@@ -78,7 +78,7 @@ static IrInst *fold_scaling(const IrBuilder *builder, IrInst *inst, IrInst *x, I
                              compute(builder, SpvOpFMul, ir_arg(x, side), factor));
     }
     if (!is_free(builder, x, SpvOpFDiv) || x->type != inst->type)
-        return NULL;
+        return nullptr;
     if (ir_is_constant(ir_arg(x, 0)))
         return become_binary(builder, inst, SpvOpFDiv,
                              compute(builder, SpvOpFMul, ir_arg(x, 0), factor), ir_arg(x, 1));
@@ -98,7 +98,7 @@ static IrInst *fold_product(const IrBuilder *builder, IrInst *inst, IrInst *a, I
         return ir_arg(b, 0);
     if (a->op == SpvOpFNegate && b->op == SpvOpFNegate)
         return become_binary(builder, inst, SpvOpFMul, ir_arg(a, 0), ir_arg(b, 0));
-    return NULL;
+    return nullptr;
 }
 
 /* A multiplier must be exact: `floor(x / 3.0)` would change at whole numbers otherwise. */
@@ -113,7 +113,7 @@ static IrInst *fold_quotient(const IrBuilder *builder, IrInst *inst, IrInst *a, 
     if (a->op == SpvOpFNegate && b->op == SpvOpFNegate)
         return become_binary(builder, inst, SpvOpFDiv, ir_arg(a, 0), ir_arg(b, 0));
     if (!ir_is_constant(b))
-        return NULL;
+        return nullptr;
     if (splat_value(b, &divisor) && fabs(frexp(divisor, &exponent)) == 0.5)
         return become_binary(
             builder, inst, SpvOpFMul, a,
@@ -126,7 +126,7 @@ static IrInst *fold_quotient(const IrBuilder *builder, IrInst *inst, IrInst *a, 
     if (is_free(builder, a, SpvOpFDiv))
         return become_binary(builder, inst, SpvOpFDiv, ir_arg(a, 0),
                              compute(builder, SpvOpFMul, ir_arg(a, 1), b));
-    return NULL;
+    return nullptr;
 }
 
 /* sign * x + constant */
@@ -160,10 +160,11 @@ static IrInst *combine_offsets(const IrBuilder *builder, IrInst *inst)
 {
     Offset outer, inner;
     if (!match_offset(builder, inst, &outer) || !match_offset(builder, outer.x, &inner))
-        return NULL;
+        return nullptr;
     IrInst *a = signed_constant(builder, inst, &outer);
     IrInst *b = signed_constant(builder, outer.x, &inner);
-    IrInst *sum = a && b ? compute(builder, outer.is_negated ? SpvOpFSub : SpvOpFAdd, a, b) : NULL;
+    IrInst *sum =
+        a && b ? compute(builder, outer.is_negated ? SpvOpFSub : SpvOpFAdd, a, b) : nullptr;
     if (outer.is_negated != inner.is_negated)
         return become_binary(builder, inst, SpvOpFSub, sum, inner.x);
     return become_binary(builder, inst, SpvOpFAdd, inner.x, sum);
@@ -193,7 +194,7 @@ static IrInst *fold_negation(const IrBuilder *builder, IrInst *inst, IrInst *x)
         return become_binary(builder, inst, SpvOpFSub, ir_arg(x, 1), ir_arg(x, 0));
     if ((is_product(builder, x) || is_free(builder, x, SpvOpFDiv)) && ir_is_constant(ir_arg(x, 1)))
         return become_binary(builder, inst, x->op, ir_arg(x, 0), negated(builder, ir_arg(x, 1)));
-    return NULL;
+    return nullptr;
 }
 
 /* A constant with one lane that is not zero picks that lane. */
@@ -203,7 +204,7 @@ static IrInst *fold_dot(const IrBuilder *builder, IrInst *inst, IrInst *a, IrIns
     for (unsigned i = 0; i < ir_lane_count(b->type); i++) {
         uint64_t bits;
         if (!ir_lane_bits(b, i, &bits))
-            return NULL;
+            return nullptr;
         if (bits) {
             count++;
             lane = i;
@@ -212,7 +213,7 @@ static IrInst *fold_dot(const IrBuilder *builder, IrInst *inst, IrInst *a, IrIns
     if (!count)
         return ir_null(builder->module, inst->type);
     if (count > 1 || !ir_is_vector(b->type) || !is_number(ir_build_extract(builder, b, lane), 1))
-        return NULL;
+        return nullptr;
     return ir_build_extract(builder, a, lane);
 }
 
@@ -222,29 +223,31 @@ static IrInst *fold_extended(const IrBuilder *builder, IrInst *inst, IrInst *a, 
     case IR_GLSL(FAbs):
         if (a->op == SpvOpFNegate)
             return ir_become(builder, inst, inst->op, IR_ARGS(a->args[0]));
-        return a->op == inst->op ? a : NULL;
+        return a->op == inst->op ? a : nullptr;
     case IR_GLSL(Floor):
     case IR_GLSL(Ceil):
     case IR_GLSL(Trunc):
-        return a->op == inst->op ? a : NULL;
+        return a->op == inst->op ? a : nullptr;
     case IR_GLSL(FMin):
     case IR_GLSL(FMax):
     case IR_GLSL(NMin):
     case IR_GLSL(NMax):
-        return a == b ? a : NULL;
+        return a == b ? a : nullptr;
     case IR_GLSL(FClamp):
     case IR_GLSL(NClamp):
-        return a->op == inst->op && ir_arg(a, 1) == b && ir_arg(a, 2) == ir_arg(inst, 2) ? a : NULL;
+        return a->op == inst->op && ir_arg(a, 1) == b && ir_arg(a, 2) == ir_arg(inst, 2) ? a
+                                                                                         : nullptr;
     case IR_GLSL(FMix):
         if (a == b || is_number(ir_arg(inst, 2), 0))
             return a;
-        return is_number(ir_arg(inst, 2), 1) ? b : NULL;
+        return is_number(ir_arg(inst, 2), 1) ? b : nullptr;
     case IR_GLSL(Fma):
         if (is_number(a, 0) || is_number(b, 0))
             return ir_arg(inst, 2);
-        return is_number(ir_arg(inst, 2), 0) ? become_binary(builder, inst, SpvOpFMul, a, b) : NULL;
+        return is_number(ir_arg(inst, 2), 0) ? become_binary(builder, inst, SpvOpFMul, a, b)
+                                             : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -256,12 +259,12 @@ static IrInst *multiply_by_splat(const IrBuilder *builder, IrInst *inst)
         if (scalar && !ir_is_constant(scalar))
             return become_binary(builder, inst, SpvOpFMul, ir_arg(inst, !side), scalar);
     }
-    return NULL;
+    return nullptr;
 }
 
 IrInst *ir_fold_float(const IrBuilder *builder, IrInst *inst)
 {
-    IrInst *result = inst->op == SpvOpFMul ? multiply_by_splat(builder, inst) : NULL;
+    IrInst *result = inst->op == SpvOpFMul ? multiply_by_splat(builder, inst) : nullptr;
     if (result || !ir_floats_are_free(builder->module, inst) || !inst->count)
         return result;
     IrInst *a = ir_arg(inst, 0), *b = inst->count > 1 && ir_is_ref(inst, 1) ? ir_arg(inst, 1) : a;

@@ -21,17 +21,17 @@ static IrInst *fold_pick(IrInst *pick)
 {
     uint64_t tag;
     if (!ir_scalar_bits(ir_arg(pick, 0), &tag))
-        return NULL;
+        return nullptr;
     if (pick->count == 1)
         return ir_arg(pick, 0);
-    return tag < pick->count - 1U ? ir_arg(pick, tag + 1) : NULL;
+    return tag < pick->count - 1U ? ir_arg(pick, tag + 1) : nullptr;
 }
 
 static IrInst *fold_structure(const IrBuilder *builder, IrInst *inst)
 {
     switch (inst->op) {
     case SpvOpCopyObject:
-        return inst->flags & IR_DECORATED ? NULL : ir_arg(inst, 0);
+        return inst->flags & IR_DECORATED ? nullptr : ir_arg(inst, 0);
     case SpvOpCompositeExtract:
         return ir_fold_extract(builder, inst);
     case SpvOpCompositeConstruct:
@@ -57,7 +57,7 @@ static IrInst *fold_structure(const IrBuilder *builder, IrInst *inst)
     default:
         if (inst->op >= SpvOpSampledImage && inst->op <= SpvOpImageSparseRead)
             return ir_fold_image(builder, inst);
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -77,14 +77,14 @@ static IrInst *fold_algebra(const IrBuilder *builder, IrInst *inst)
     if (inst->op >= SpvOpConvertFToU && inst->op <= SpvOpBitcast)
         return ir_fold_conversion(builder, inst);
     if (ir_bit_width(inst->type) > 64)
-        return NULL;
+        return nullptr;
     switch (ir_lane_type(inst->type)->op) {
     case SpvOpTypeInt:
         return ir_fold_integer(builder, inst);
     case SpvOpTypeBool:
         return ir_fold_logic(builder, inst);
     default:
-        return ir_is_float(inst->type) ? ir_fold_float(builder, inst) : NULL;
+        return ir_is_float(inst->type) ? ir_fold_float(builder, inst) : nullptr;
     }
 }
 
@@ -103,8 +103,8 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
     bool takes_constants = ir_resolve_operands(inst);
     unsigned effects = ir_effects(inst);
     if (!(effects & IR_REMOVABLE))
-        return NULL;
-    IrInst *result = NULL;
+        return nullptr;
+    IrInst *result = nullptr;
     if (builder->folds & IR_FOLD_STRUCTURE)
         result = fold_structure(builder, inst);
     if (result || !(effects & (IR_LANEWISE | IR_SPECULATABLE)) || ir_moves_members(inst))
@@ -118,7 +118,7 @@ IrInst *ir_fold(const IrBuilder *builder, IrInst *inst)
     /* What constants alone give and cannot be evaluated is meant: 0.0 / 0.0 is how one writes NaN.
      */
     if (takes_constants && ir_is_float(inst->type))
-        return NULL;
+        return nullptr;
     bool mixes_precisions = inst->flags & IR_RELAXED && has_precise_operand(inst);
     result = fold_algebra(builder, inst);
     /* It may have taken over work that was done in full precision. */

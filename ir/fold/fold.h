@@ -1,6 +1,6 @@
 /* The rules that simplify one instruction. None makes the code longer, and none looks far.
  *
- * A rule returns NULL if it does not apply, the instruction if it changed it in place, or else the
+ * A rule returns null if it does not apply, the instruction if it changed it in place, or else the
  * value that replaces it. The builder stands just before the instruction. */
 #ifndef IR_FOLD_FOLD_H
 #define IR_FOLD_FOLD_H
@@ -19,7 +19,7 @@ static IR_INLINE bool ir_resolve_operands(const IrInst *inst)
     return shared_effects;
 }
 
-/* The constant that `inst` gives for these operands, or NULL if that is unknown or undefined. */
+/* The constant that `inst` gives for these operands, or null if that is unknown or undefined. */
 IrInst *ir_evaluate(IrModule *module, const IrInst *inst, const IrOperand *operands);
 
 /* Constants go last and other values by age, so that rules and value numbering see one order. */
@@ -43,7 +43,7 @@ IrInst *ir_fold_logic(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_select(const IrBuilder *builder, IrInst *inst);
 IrInst *ir_fold_over_select(const IrBuilder *builder, IrInst *inst);
 
-/* The scalar in every lane of a vector, or NULL. */
+/* The scalar in every lane of a vector, or null. */
 IrInst *ir_splat_source(IrInst *vector);
 
 /* Whether the result may round differently, and ignore signed zeros, infinities and NaN. */

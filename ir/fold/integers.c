@@ -1,4 +1,6 @@
 /* Integer identities, and conversions. Constants of commutative instructions come second. */
+#include <stdckdint.h>
+
 #include "ir/fold/fold.h"
 #include "ir/numbering.h"
 
@@ -77,7 +79,7 @@ static IrInst *combine_constants(const IrBuilder *builder, IrInst *inst, uint64_
         (has_constant(inner, SpvOpIAdd, &a) || has_constant(inner, SpvOpISub, &a)))
         return with_constant(builder, inst, op, ir_arg(inner, 0), inner->op == op ? a + b : b - a);
     if (!has_constant(inner, op, &a))
-        return NULL;
+        return nullptr;
     IrInst *x = ir_arg(inner, 0);
     switch (op) {
     case SpvOpIMul:
@@ -91,13 +93,13 @@ static IrInst *combine_constants(const IrBuilder *builder, IrInst *inst, uint64_
     case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
     case SpvOpShiftRightArithmetic:
-        return a < width && b < width - a ? with_constant(builder, inst, op, x, a + b) : NULL;
+        return a < width && b < width - a ? with_constant(builder, inst, op, x, a + b) : nullptr;
     case SpvOpUDiv:
-        if (__builtin_mul_overflow(a, b, &product) || !product || product > ir_width_mask(width))
-            return NULL;
+        if (ckd_mul(&product, a, b) || !product || product > ir_width_mask(width))
+            return nullptr;
         return with_constant(builder, inst, op, x, product);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -147,7 +149,7 @@ static IrInst *fold_with_constant(const IrBuilder *builder, IrInst *inst, uint64
         is_zero = !(possible_bits(x, 3) & constant);
         break;
     default:
-        return NULL;
+        return nullptr;
     }
     if (is_zero)
         return ir_null(builder->module, inst->type);
@@ -160,7 +162,7 @@ static IrInst *fold_sum(const IrBuilder *builder, IrInst *inst, IrInst *a, IrIns
         return ir_become(builder, inst, SpvOpISub, IR_ARGS({a}, b->args[0]));
     if (a->op == SpvOpISub && ir_arg(a, 1) == b)
         return same_bits(builder, inst, ir_arg(a, 0));
-    return NULL;
+    return nullptr;
 }
 
 static IrInst *fold_difference(const IrBuilder *builder, IrInst *inst, IrInst *a, IrInst *b)
@@ -174,7 +176,7 @@ static IrInst *fold_difference(const IrBuilder *builder, IrInst *inst, IrInst *a
         return same_bits(builder, inst, ir_arg(a, ir_arg(a, 0) == b));
     if (b->op == SpvOpISub && ir_arg(b, 0) == a)
         return same_bits(builder, inst, ir_arg(b, 1));
-    return NULL;
+    return nullptr;
 }
 
 /* (x + c) op y, where x op y is at hand: the addresses of an unrolled loop share their work. */
@@ -182,23 +184,23 @@ static IrInst *move_offset_out(const IrBuilder *builder, IrInst *inst, const IrI
 {
     uint64_t offset, factor = 1;
     if (!has_constant(sum, SpvOpIAdd, &offset))
-        return NULL;
+        return nullptr;
     if (inst->op != SpvOpIAdd && inst->op != SpvOpISub && !ir_splat_bits(y, &factor))
-        return NULL;
+        return nullptr;
     if (inst->op == SpvOpShiftLeftLogical) {
         if (factor >= ir_bit_width(inst->type))
-            return NULL;
+            return nullptr;
         factor = (uint64_t)1 << factor;
     }
     IrInst *shared = ir_find_value(builder, inst->op, inst->type, ir_arg(sum, 0), y);
-    return shared ? with_constant(builder, inst, SpvOpIAdd, shared, offset * factor) : NULL;
+    return shared ? with_constant(builder, inst, SpvOpIAdd, shared, offset * factor) : nullptr;
 }
 
 static IrInst *share_work(const IrBuilder *builder, IrInst *inst, IrInst *a, IrInst *b)
 {
     unsigned op = inst->op;
     if (op != SpvOpIAdd && op != SpvOpISub && op != SpvOpIMul && op != SpvOpShiftLeftLogical)
-        return NULL;
+        return nullptr;
     IrInst *result = move_offset_out(builder, inst, a, b);
     return result || op != SpvOpIAdd ? result : move_offset_out(builder, inst, b, a);
 }
@@ -213,9 +215,9 @@ static bool takes_either_sign(unsigned op)
 
 IrInst *ir_drop_sign_casts(const IrBuilder *builder, IrInst *inst)
 {
-    IrInst *result = NULL;
+    IrInst *result = nullptr;
     if (builder->module->is_for_transpiler || !takes_either_sign(inst->op))
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < inst->count; i++) {
         const IrInst *cast = inst->args[i].ref;
         if (cast->op != SpvOpBitcast)
@@ -235,13 +237,13 @@ IrInst *ir_drop_sign_casts(const IrBuilder *builder, IrInst *inst)
 IrInst *ir_fold_integer(const IrBuilder *builder, IrInst *inst)
 {
     if (!(ir_effects(inst) & IR_LANEWISE))
-        return NULL;
+        return nullptr;
     IrInst *a = ir_arg(inst, 0);
     if ((inst->op == SpvOpSNegate || inst->op == SpvOpNot) && a->op == inst->op)
         return same_bits(builder, inst, ir_arg(a, 0));
     if (inst->count != 2)
-        return NULL;
-    IrInst *b = ir_arg(inst, 1), *result = NULL;
+        return nullptr;
+    IrInst *b = ir_arg(inst, 1), *result = nullptr;
     uint64_t constant;
     if (ir_splat_bits(b, &constant))
         result = fold_with_constant(builder, inst, constant);
@@ -254,16 +256,16 @@ IrInst *ir_fold_integer(const IrBuilder *builder, IrInst *inst)
     case SpvOpISub:
         return a == b ? ir_null(builder->module, inst->type) : fold_difference(builder, inst, a, b);
     case SpvOpBitwiseXor:
-        return a == b ? ir_null(builder->module, inst->type) : NULL;
+        return a == b ? ir_null(builder->module, inst->type) : nullptr;
     case SpvOpBitwiseAnd:
     case SpvOpBitwiseOr:
     case IR_GLSL(UMin):
     case IR_GLSL(SMin):
     case IR_GLSL(UMax):
     case IR_GLSL(SMax):
-        return a == b ? same_bits(builder, inst, a) : NULL;
+        return a == b ? same_bits(builder, inst, a) : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -278,14 +280,14 @@ IrInst *ir_fold_conversion(const IrBuilder *builder, IrInst *inst)
     if (inst->op == SpvOpBitcast && value->type == inst->type)
         return value;
     if (value->op != inst->op || value->flags & IR_DECORATED)
-        return NULL;
+        return nullptr;
     IrInst *source = ir_arg(value, 0);
     if (!is_numeric(source->type) || !is_numeric(inst->type) ||
         source->type->flags & IR_STORAGE_ONLY)
-        return NULL;
+        return nullptr;
     if (inst->op == SpvOpBitcast) {
         unsigned from = ir_lane_count(source->type), to = ir_lane_count(inst->type);
-        return from % to && to % from ? NULL
+        return from % to && to % from ? nullptr
                                       : ir_become(builder, inst, inst->op, IR_ARGS({source}));
     }
     /* Widening loses nothing, so converting back gives the value again. */
@@ -294,5 +296,5 @@ IrInst *ir_fold_conversion(const IrBuilder *builder, IrInst *inst)
     if (is_resize && source->type == inst->type &&
         ir_bit_width(value->type) > ir_bit_width(source->type))
         return source;
-    return NULL;
+    return nullptr;
 }

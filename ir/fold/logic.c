@@ -16,7 +16,7 @@ static IrInst *fold_not(const IrBuilder *builder, IrInst *inst, IrInst *value)
         for (unsigned side = 0; side < 2; side++)
             if (value->op == opposites[i][side])
                 return ir_become(builder, inst, opposites[i][!side], 2, value->args);
-    return NULL;
+    return nullptr;
 }
 
 static IrInst *truth(const IrBuilder *builder, const IrInst *inst, bool value)
@@ -50,7 +50,7 @@ static IrInst *compare_with_itself(const IrBuilder *builder, IrInst *inst)
     case SpvOpSLessThan:
         return truth(builder, inst, false);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -61,13 +61,13 @@ IrInst *ir_fold_logic(const IrBuilder *builder, IrInst *inst)
     if (inst->op == SpvOpLogicalNot)
         return fold_not(builder, inst, ir_arg(inst, 0));
     if (inst->count != 2 || !(ir_effects(inst) & IR_LANEWISE))
-        return NULL;
+        return nullptr;
     IrInst *a = ir_arg(inst, 0), *b = ir_arg(inst, 1);
     uint64_t constant;
     if (a == b)
         return compare_with_itself(builder, inst);
     if (!ir_splat_bits(b, &constant))
-        return NULL;
+        return nullptr;
     switch (inst->op) {
     case SpvOpLogicalAnd:
         return constant ? a : b;
@@ -78,9 +78,9 @@ IrInst *ir_fold_logic(const IrBuilder *builder, IrInst *inst)
         return same_or_not(builder, inst, a, constant == (inst->op == SpvOpLogicalEqual));
     case SpvOpULessThan:
     case SpvOpUGreaterThanEqual:
-        return constant ? NULL : truth(builder, inst, inst->op == SpvOpUGreaterThanEqual);
+        return constant ? nullptr : truth(builder, inst, inst->op == SpvOpUGreaterThanEqual);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -96,7 +96,7 @@ static IrInst *select_booleans(const IrBuilder *builder, IrInst *inst, IrInst *c
         return ir_become(builder, inst, SpvOpLogicalOr, IR_ARGS({condition}, {b}));
     if (knows_false && !if_false)
         return ir_become(builder, inst, SpvOpLogicalAnd, IR_ARGS({condition}, {a}));
-    return NULL;
+    return nullptr;
 }
 
 static IrInst *select_lanes(const IrBuilder *builder, IrInst *inst, const IrInst *condition)
@@ -104,11 +104,11 @@ static IrInst *select_lanes(const IrBuilder *builder, IrInst *inst, const IrInst
     unsigned count = ir_lane_count(inst->type);
     IrOperand args[IR_MAX_LANES + 2] = {inst->args[1], inst->args[2]};
     if (!ir_is_vector(inst->type) || ir_lane_count(condition->type) != count)
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < count; i++) {
         uint64_t bit;
         if (!ir_lane_bits(condition, i, &bit))
-            return NULL;
+            return nullptr;
         args[2 + i].word = bit ? i : count + i;
     }
     return ir_become(builder, inst, SpvOpVectorShuffle, count + 2, args);
@@ -125,7 +125,7 @@ IrInst *ir_fold_select(const IrBuilder *builder, IrInst *inst)
     if (a->op == SpvOpUndef)
         return b;
     if (!(builder->folds & IR_FOLD_ALGEBRA))
-        return NULL;
+        return nullptr;
     if (ir_is_constant(condition))
         return select_lanes(builder, inst, condition);
     if (condition->op == SpvOpLogicalNot)
@@ -134,19 +134,20 @@ IrInst *ir_fold_select(const IrBuilder *builder, IrInst *inst)
         return ir_become(builder, inst, SpvOpSelect, IR_ARGS({condition}, a->args[1], {b}));
     if (b->op == SpvOpSelect && ir_condition(b) == condition)
         return ir_become(builder, inst, SpvOpSelect, IR_ARGS({condition}, {a}, b->args[2]));
-    IrInst *scalar = builder->module->version >= IR_VERSION_1_4 ? ir_splat_source(condition) : NULL;
+    IrInst *scalar =
+        builder->module->version >= IR_VERSION_1_4 ? ir_splat_source(condition) : nullptr;
     if (scalar)
         return ir_become(builder, inst, SpvOpSelect, IR_ARGS({scalar}, {a}, {b}));
-    return condition->type == inst->type ? select_booleans(builder, inst, condition) : NULL;
+    return condition->type == inst->type ? select_booleans(builder, inst, condition) : nullptr;
 }
 
 /* f(c ? 1 : 2, 3)   =>   c ? f(1, 3) : f(2, 3) */
 IrInst *ir_fold_over_select(const IrBuilder *builder, IrInst *inst)
 {
-    const IrInst *select = NULL;
+    const IrInst *select = nullptr;
     IrOperand operands[2][3];
     if (!(ir_effects(inst) & IR_LANEWISE) || inst->op == SpvOpSelect || inst->count > 3)
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < inst->count; i++) {
         IrInst *operand = inst->args[i].ref;
         bool is_choice = operand->op == SpvOpSelect && (!select || select == operand);
@@ -154,15 +155,15 @@ IrInst *ir_fold_over_select(const IrBuilder *builder, IrInst *inst)
         for (unsigned side = 0; side < 2; side++) {
             operands[side][i].ref = is_choice ? ir_arg(operand, 1 + side) : operand;
             if (!ir_is_constant(operands[side][i].ref))
-                return NULL;
+                return nullptr;
         }
     }
     if (!select || ir_lane_count(select->type) != ir_lane_count(inst->type))
-        return NULL;
+        return nullptr;
     IrInst *a = ir_evaluate(builder->module, inst, operands[0]);
-    IrInst *b = a ? ir_evaluate(builder->module, inst, operands[1]) : NULL;
+    IrInst *b = a ? ir_evaluate(builder->module, inst, operands[1]) : nullptr;
     if (!b)
-        return NULL;
+        return nullptr;
     inst->flags &= ~IR_NO_CONTRACTION;
     return ir_become(builder, inst, SpvOpSelect, IR_ARGS({ir_condition(select)}, {a}, {b}));
 }

@@ -33,12 +33,12 @@ static bool is_total(const IrInst *inst)
 IrInst *ir_fold_specialization(IrModule *module, const IrInst *inst)
 {
     if (!is_plain_scalar(inst->type) || !is_total(inst) || inst->flags & IR_DECORATED)
-        return NULL;
+        return nullptr;
     IrOperand args[4] = {{.word = inst->op}};
     for (unsigned i = 0; i < inst->count; i++) {
         IrInst *operand = args[i + 1].ref = ir_arg(inst, i);
         if (!(ir_effects(operand) & IR_DECLARES_CONSTANT) || !is_plain_scalar(operand->type))
-            return NULL;
+            return nullptr;
     }
     IrInst *constant = ir_intern(module, SpvOpSpecConstantOp, inst->type, inst->count + 1, args);
     constant->id_mask = (uint16_t)~1U;

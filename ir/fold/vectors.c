@@ -19,7 +19,7 @@ static bool is_undefined(Lane lane)
 static Lane from_scalar(IrInst *scalar)
 {
     if (scalar->op == SpvOpUndef)
-        return (Lane){0};
+        return (Lane){};
     if (scalar->op == SpvOpCompositeExtract && scalar->count == 2 &&
         ir_is_vector(ir_arg(scalar, 0)->type))
         return (Lane){scalar, ir_arg(scalar, 0), ir_word(scalar, 1)};
@@ -31,7 +31,7 @@ static Lane construct_lane(const IrInst *construct, uint32_t index)
     for (unsigned i = 0;; i++) {
         IrInst *part = ir_arg(construct, i);
         if (index < ir_lane_count(part->type))
-            return ir_is_vector(part->type) ? (Lane){NULL, part, index} : from_scalar(part);
+            return ir_is_vector(part->type) ? (Lane){nullptr, part, index} : from_scalar(part);
         index -= ir_lane_count(part->type);
     }
 }
@@ -50,13 +50,13 @@ static Lane step(const IrInst *vector, uint32_t index)
         return construct_lane(vector, index);
     if (vector->op == SpvOpCompositeInsert)
         return ir_word(vector, 2) == index ? from_scalar(ir_arg(vector, 0))
-                                           : (Lane){NULL, ir_arg(vector, 1), index};
+                                           : (Lane){nullptr, ir_arg(vector, 1), index};
     uint32_t source = ir_word(vector, 2 + index);
     uint32_t first_count = ir_lane_count(ir_arg(vector, 0)->type);
     if (source == UINT32_MAX)
-        return (Lane){0};
-    return source < first_count ? (Lane){NULL, ir_arg(vector, 0), source}
-                                : (Lane){NULL, ir_arg(vector, 1), source - first_count};
+        return (Lane){};
+    return source < first_count ? (Lane){nullptr, ir_arg(vector, 0), source}
+                                : (Lane){nullptr, ir_arg(vector, 1), source - first_count};
 }
 
 static Lane trace(IrModule *module, Lane lane)
@@ -64,7 +64,7 @@ static Lane trace(IrModule *module, Lane lane)
     for (unsigned i = 0; i < MAX_STEPS && lane.vector && !lane.scalar; i++) {
         IrInst *vector = lane.vector;
         if (vector->op == SpvOpUndef)
-            return (Lane){0};
+            return (Lane){};
         if (vector->op == SpvOpConstantComposite || vector->op == SpvOpSpecConstantComposite)
             return from_scalar(ir_arg(vector, lane.index));
         if (vector->op == SpvOpConstantNull)
@@ -79,7 +79,7 @@ static Lane trace(IrModule *module, Lane lane)
 IrInst *ir_fold_lane(const IrBuilder *builder, IrInst *extract)
 {
     IrInst *vector = ir_arg(extract, 0);
-    Lane lane = trace(builder->module, (Lane){NULL, vector, ir_word(extract, 1)});
+    Lane lane = trace(builder->module, (Lane){nullptr, vector, ir_word(extract, 1)});
     if (is_undefined(lane))
         return ir_undef(builder->module, extract->type);
     if (lane.scalar || lane.vector == vector)
@@ -94,11 +94,11 @@ IrInst *ir_fold_dynamic_lane(const IrBuilder *builder, IrInst *inst)
     IrInst *vector = ir_arg(inst, 0);
     if (!ir_scalar_bits(ir_arg(inst, inst->count - 1), &index) || !ir_is_vector(vector->type) ||
         index >= ir_lane_count(vector->type))
-        return NULL;
+        return nullptr;
     if (inst->op == SpvOpVectorExtractDynamic)
         return ir_become(builder, inst, SpvOpCompositeExtract, IR_ARGS({vector}, {.word = index}));
     if (inst->type != vector->type)
-        return NULL;
+        return nullptr;
     return ir_become(builder, inst, SpvOpCompositeInsert,
                      IR_ARGS(inst->args[1], {vector}, {.word = index}));
 }
@@ -108,10 +108,10 @@ IrInst *ir_splat_source(IrInst *vector)
     bool lists_lanes =
         vector->op == SpvOpCompositeConstruct || vector->op == SpvOpConstantComposite;
     if (!lists_lanes || !ir_is_vector(vector->type) || vector->count != ir_lane_count(vector->type))
-        return NULL;
+        return nullptr;
     for (unsigned i = 1; i < vector->count; i++)
         if (ir_arg(vector, i) != ir_arg(vector, 0))
-            return NULL;
+            return nullptr;
     return ir_arg(vector, 0);
 }
 
@@ -132,12 +132,12 @@ static IrInst *constant_lanes(IrModule *module, IrInst *type, const Lane *lanes)
     return ir_intern(module, SpvOpConstantComposite, type, ir_lane_count(type), members);
 }
 
-/* Returns NULL if `inst` is that already. */
+/* Returns null if `inst` is that already. */
 static IrInst *become_if_new(const IrBuilder *builder, IrInst *inst, unsigned op, unsigned count,
                              const IrOperand *args)
 {
     if (inst->op == op && inst->count == count && !memcmp(inst->args, args, count * sizeof *args))
-        return NULL;
+        return nullptr;
     return ir_become(builder, inst, op, count, args);
 }
 
@@ -164,7 +164,7 @@ static unsigned plan_construct(IrModule *module, IrInst *type, const Lane *lanes
             args[used].ref = lanes[i].vector;
         } else if (lanes[i].scalar) {
             args[used].ref = lanes[i].scalar;
-            *extracts += lanes[i].vector != NULL;
+            *extracts += lanes[i].vector != nullptr;
         } else if (is_undefined(lanes[i])) {
             args[used].ref = ir_undef(module, ir_lane_type(type));
         } else {
@@ -176,7 +176,7 @@ static unsigned plan_construct(IrModule *module, IrInst *type, const Lane *lanes
 
 static bool plan_shuffle(IrModule *module, IrInst *type, const Lane *lanes, IrOperand *args)
 {
-    IrInst *sources[2] = {0};
+    IrInst *sources[2] = {};
     unsigned count = ir_lane_count(type);
     bool has_constants = false;
     for (unsigned i = 0; i < count; i++) {
@@ -188,7 +188,7 @@ static bool plan_shuffle(IrModule *module, IrInst *type, const Lane *lanes, IrOp
             continue;
         if (sources[1])
             return false;
-        sources[sources[0] != NULL] = vector;
+        sources[sources[0] != nullptr] = vector;
     }
     if (!sources[0] || (has_constants && sources[1]))
         return false;
@@ -211,7 +211,7 @@ static IrInst *remake(const IrBuilder *builder, IrInst *inst, const Lane *lanes,
 {
     IrModule *module = builder->module;
     unsigned count = ir_lane_count(inst->type), undefined = 0, constants = 0, extracts = 0;
-    IrInst *some_vector = NULL;
+    IrInst *some_vector = nullptr;
     for (unsigned i = 0; i < count; i++) {
         undefined += is_undefined(lanes[i]);
         constants += is_constant_lane(lanes[i]);
@@ -230,13 +230,13 @@ static IrInst *remake(const IrBuilder *builder, IrInst *inst, const Lane *lanes,
     bool inserts_constant = inst->op == SpvOpCompositeInsert && ir_is_constant(ir_arg(inst, 0)) &&
                             ir_arg(inst, 1) == some_vector;
     if (inserts_constant && !part_count)
-        return NULL;
+        return nullptr;
     if ((!part_count || extracts) && plan_shuffle(module, inst->type, lanes, shuffle))
         return become_if_new(builder, inst, SpvOpVectorShuffle, count + 2, shuffle);
     if (part_count)
         return become_if_new(builder, inst, SpvOpCompositeConstruct, part_count, parts);
     *is_settled = false;
-    return NULL;
+    return nullptr;
 }
 
 /* Lanes from too many places can still skip one of the instructions between. */
@@ -260,13 +260,13 @@ static IrInst *skip_operand(const IrBuilder *builder, IrInst *inst, const Lane *
                 return result;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 IrInst *ir_fold_vector(const IrBuilder *builder, IrInst *inst)
 {
     if (!moves_lanes(inst) || inst->type->flags & IR_STORAGE_ONLY)
-        return NULL;
+        return nullptr;
     Lane direct[IR_MAX_LANES], traced[IR_MAX_LANES];
     for (unsigned i = 0; i < ir_lane_count(inst->type); i++) {
         direct[i] = step(inst, i);

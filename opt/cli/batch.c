@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Batch *batch;
-    spvopt_optimizer *optimizer; /* NULL if the thread is to make its own. */
+    spvopt_optimizer *optimizer; /* Null if the thread is to make its own. */
 } Worker;
 
 /* Messages wait until all earlier jobs are done. */
@@ -75,7 +75,7 @@ bool run_batch(const Command *command, spvopt_optimizer *optimizer)
     batch.outcomes = ir_new(command->arena, Outcome, batch.jobs.count);
     Worker *workers = ir_new(command->arena, Worker, count);
     for (size_t i = 0; i < count; i++)
-        workers[i] = (Worker){&batch, i ? NULL : optimizer};
+        workers[i] = (Worker){&batch, i ? nullptr : optimizer};
 
     batch.progress = start_progress(batch.jobs.count);
     run_threads(work, workers, sizeof *workers, count);

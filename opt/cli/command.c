@@ -6,21 +6,21 @@
 #include "opt/cli/job.h"
 #include "opt/cli/system.h"
 
-/* What follows "NAME=", or "" after the name alone; NULL if the argument is another flag. */
+/* What follows "NAME=", or "" after the name alone; null if the argument is another flag. */
 static const char *value_of(const char *argument, const char *name)
 {
     size_t length = strlen(name);
     if (strncmp(argument, name, length) != 0 || (argument[length] && argument[length] != '='))
-        return NULL;
+        return nullptr;
     return argument[length] ? argument + length + 1 : "";
 }
 
 static bool set_path(const char **path, const char *flag, const char *value)
 {
     if (!value || !*value)
-        return fail(NULL, "%s needs a path: %s=PATH", flag, flag);
+        return fail(nullptr, "%s needs a path: %s=PATH", flag, flag);
     if (*path)
-        return fail(NULL, "%s is given twice: %s and %s", flag, *path, value);
+        return fail(nullptr, "%s is given twice: %s and %s", flag, *path, value);
     *path = value;
     return true;
 }
@@ -37,9 +37,9 @@ static bool take_flag(spvopt_optimizer *optimizer, Command *command, const char 
         return set_path(&command->neighbours[SPVOPT_NEXT_STAGE].path, "--next-stage", value);
     if (strcmp(flag, "--split-entry-points") == 0)
         return command->splits = true;
-    command->reports |= value_of(flag, "--report") != NULL;
+    command->reports |= value_of(flag, "--report") != nullptr;
     ir_push(command->arena, command->flags, flag);
-    return spvopt_add_flag(optimizer, flag) || fail(NULL, "%s", spvopt_error(optimizer));
+    return spvopt_add_flag(optimizer, flag) || fail(nullptr, "%s", spvopt_error(optimizer));
 }
 
 /* spirv-opt's help shows these two with their value as the next argument. */
@@ -52,9 +52,9 @@ static bool takes_next_argument(const char *flag)
 static bool set_thread_count(Command *command, const char *text)
 {
     uint32_t count = 0;
-    const char *rest = text ? read_number(text, &count) : NULL;
+    const char *rest = text ? read_number(text, &count) : nullptr;
     command->thread_count = count;
-    return (rest && !*rest && count) || fail(NULL, "-j needs a number of threads, such as -j 4");
+    return (rest && !*rest && count) || fail(nullptr, "-j needs a number of threads, such as -j 4");
 }
 
 static bool parse_arguments(char **arguments, spvopt_optimizer *optimizer, Command *command);
@@ -62,11 +62,11 @@ static bool parse_arguments(char **arguments, spvopt_optimizer *optimizer, Comma
 static bool take_config(spvopt_optimizer *optimizer, Command *command, const char *path)
 {
     if (command->is_in_config)
-        return fail(NULL, "-Oconfig may not stand in a file that -Oconfig reads");
+        return fail(nullptr, "-Oconfig may not stand in a file that -Oconfig reads");
     if (!*path)
-        return fail(NULL, "-Oconfig needs a path: -Oconfig=FILE");
+        return fail(nullptr, "-Oconfig needs a path: -Oconfig=FILE");
     if (!read_config(path, &command->configs))
-        return fail(NULL, "cannot read %s: %s", path, system_error());
+        return fail(nullptr, "cannot read %s: %s", path, system_error());
     command->is_in_config = true;
     bool succeeded = parse_arguments(command->configs->arguments, optimizer, command);
     command->is_in_config = false;
@@ -83,9 +83,9 @@ static bool parse_arguments(char **arguments, spvopt_optimizer *optimizer, Comma
             command->action = PRINT_VERSION;
         } else if (strcmp(argument, "-o") == 0) {
             if (!arguments[1])
-                return fail(NULL, "-o needs a file name, or - for standard output");
+                return fail(nullptr, "-o needs a file name, or - for standard output");
             if (command->output)
-                return fail(NULL, "more than one output file: %s and %s", command->output,
+                return fail(nullptr, "more than one output file: %s and %s", command->output,
                             arguments[1]);
             command->output = *++arguments;
         } else if (strcmp(argument, "--out-dir") == 0) {
@@ -114,16 +114,16 @@ static bool parse_arguments(char **arguments, spvopt_optimizer *optimizer, Comma
 static bool check_outputs(const Command *command)
 {
     if (command->splits && !command->folder)
-        return fail(NULL, "--split-entry-points needs --out-dir DIR");
+        return fail(nullptr, "--split-entry-points needs --out-dir DIR");
     if (command->folder && command->output)
-        return fail(NULL, "--out-dir names the outputs, and takes no -o");
+        return fail(nullptr, "--out-dir names the outputs, and takes no -o");
     if (command->inputs.count > 1 && !command->folder)
-        return fail(NULL, "more than one input file: %s and %s; --out-dir DIR takes many",
+        return fail(nullptr, "more than one input file: %s and %s; --out-dir DIR takes many",
                     command->inputs.items[0], command->inputs.items[1]);
     if (!command->output && !command->folder && !command->reports)
-        return fail(NULL, "-o is required: spvopt [flags] INPUT -o OUTPUT (see --help)");
+        return fail(nullptr, "-o is required: spvopt [flags] INPUT -o OUTPUT (see --help)");
     if (command->reports && command->output && is_standard_stream(command->output))
-        return fail(NULL, "--report and -o - cannot both write to standard output");
+        return fail(nullptr, "--report and -o - cannot both write to standard output");
     return true;
 }
 
@@ -137,9 +137,9 @@ static bool set_neighbour(spvopt_optimizer *optimizer, const Command *command,
 static bool load_neighbour(spvopt_optimizer *optimizer, Command *command, spvopt_neighbour which)
 {
     const char *path = command->neighbours[which].path;
-    return !path || (read_module(path, &command->neighbours[which].content, NULL) &&
+    return !path || (read_module(path, &command->neighbours[which].content, nullptr) &&
                      (set_neighbour(optimizer, command, which) ||
-                      fail(NULL, "%s: %s", input_name(path), spvopt_error(optimizer))));
+                      fail(nullptr, "%s: %s", input_name(path), spvopt_error(optimizer))));
 }
 
 bool parse_command(Command *command, char **arguments, spvopt_optimizer *optimizer)
@@ -163,7 +163,7 @@ spvopt_optimizer *create_optimizer(const Command *command)
     if (succeeded)
         return optimizer;
     spvopt_destroy(optimizer);
-    return NULL;
+    return nullptr;
 }
 
 void free_command(Command *command)

@@ -29,7 +29,7 @@ typedef struct {
 /* These print the cause of a failure. `optimizer` is the command's first: it gets the flags as they
  * are read, so that mistakes are reported in their order. */
 bool parse_command(Command *command, char **arguments, spvopt_optimizer *optimizer);
-/* Another optimizer like the first, or NULL if memory runs out. */
+/* Another optimizer like the first, or null if memory runs out. */
 spvopt_optimizer *create_optimizer(const Command *command);
 
 void free_command(Command *command);

@@ -35,13 +35,13 @@ static void split_arguments(FileContent content, char **arguments, char *text)
             at = copy_argument(at, end, &text);
         }
     }
-    *arguments = NULL;
+    *arguments = nullptr;
 }
 
 bool read_config(const char *path, Config **list)
 {
     FileContent content;
-    Config *config = NULL;
+    Config *config = nullptr;
     if (read_file(path, &content)) {
         size_t capacity = content.size / 2 + 2;
         config = malloc(sizeof *config + capacity * sizeof(char *) + content.size + 1);

@@ -2,11 +2,9 @@
 #ifndef OPT_CLI_CONFIG_H
 #define OPT_CLI_CONFIG_H
 
-#include <stdbool.h>
-
 typedef struct Config {
     struct Config *previous;
-    char *arguments[]; /* Ended by NULL, and followed by their text. */
+    char *arguments[]; /* Ended by null, and followed by their text. */
 } Config;
 
 /* Puts the file's arguments at the head of the list. On failure, errno has the cause. */

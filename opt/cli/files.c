@@ -51,7 +51,7 @@ static bool read_all(int descriptor, FileContent *content)
 
 bool read_file(const char *path, FileContent *content)
 {
-    *content = (FileContent){0};
+    *content = (FileContent){};
     if (is_standard_stream(path))
         return read_all(STDIN_FILENO, content);
     int descriptor = open(path, O_RDONLY);
@@ -124,7 +124,7 @@ static int create_sibling(char path[PATH_MAX], mode_t permissions)
     }
 }
 
-/* `old` is NULL if there is no such file yet. */
+/* `old` is null if there is no such file yet. */
 static bool write_and_rename(const char *path, const struct stat *old, const void *bytes,
                              size_t size)
 {
@@ -161,7 +161,7 @@ bool replace_file(const char *path, const void *bytes, size_t size)
         return false;
 
     hold_signals();
-    bool replaced = write_and_rename(target, exists ? &old : NULL, bytes, size);
+    bool replaced = write_and_rename(target, exists ? &old : nullptr, bytes, size);
     release_signals();
     return replaced;
 }

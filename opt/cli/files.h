@@ -5,7 +5,6 @@
 #ifndef OPT_CLI_FILES_H
 #define OPT_CLI_FILES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -38,19 +38,19 @@ void print_help(void)
          "in the order given. If INPUT is - or absent, standard input is read.\n"
          "\n"
          "Flags:");
-    print_flag("-o OUTPUT", NULL,
+    print_flag("-o OUTPUT", nullptr,
                "The file to write, or - for standard output. It may be the input, and is left as "
                "it was if anything fails.");
     print_flag("-Oconfig", "FILE",
                "Take flags from that file. White space parts them, except in double quotes, and # "
                "starts a comment.");
-    print_flag("--split-entry-points", NULL,
+    print_flag("--split-entry-points", nullptr,
                "Write one module for each entry point, as DIR/STEM.NAME.spv.");
-    print_flag("--out-dir DIR", NULL,
+    print_flag("--out-dir DIR", nullptr,
                "Write the results to this folder, which is made if it is missing. Inputs may then "
                "be many files, folders of .spv files, whose structure is kept, and @LIST, a file "
                "with one path a line.");
-    print_flag("-j N", NULL,
+    print_flag("-j N", nullptr,
                "The number of threads for --out-dir. The default is one for each core.");
     print_flag("--previous-stage", "FILE",
                "Declare an input for every output of the stage in that module, and keep them all.");
@@ -60,6 +60,6 @@ void print_help(void)
     const spvopt_flag_info *flag;
     for (size_t index = 0; (flag = spvopt_flag(index)); index++)
         print_flag(flag->name, flag->argument, flag->help);
-    print_flag("-h, --help", NULL, "Print this text.");
-    print_flag("--version", NULL, "Print the version.");
+    print_flag("-h, --help", nullptr, "Print this text.");
+    print_flag("--version", nullptr, "Print the version.");
 }

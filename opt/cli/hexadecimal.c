@@ -35,7 +35,7 @@ static bool skip_prefix(Scanner *scanner)
     return true;
 }
 
-/* Returns the problem, or NULL. */
+/* Returns the problem, or null. */
 static const char *scan_number(Scanner *scanner, uint32_t *value)
 {
     if (scanner->has_prefixes && !skip_prefix(scanner))
@@ -48,13 +48,13 @@ static const char *scan_number(Scanner *scanner, uint32_t *value)
         *value = *value << 4 | (uint32_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
     }
     if (!scanner->has_prefixes && count == 2)
-        return NULL;
+        return nullptr;
     if (scanner->at < scanner->end && !is_separator(*scanner->at))
         return isxdigit((unsigned char)*scanner->at) ? "has a number that is too long"
                                                      : "has a character that is not a digit";
     if (!scanner->has_prefixes)
         return "has an odd number of digits";
-    return count ? NULL : "has 0x without digits";
+    return count ? nullptr : "has 0x without digits";
 }
 
 static Scanner start_scanning(const char *text, size_t size)

@@ -8,19 +8,18 @@
 #ifndef OPT_CLI_HEXADECIMAL_H
 #define OPT_CLI_HEXADECIMAL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
     size_t size;         /* Of the binary module. */
-    const char *problem; /* NULL, or what is wrong with the line: "has ...". */
+    const char *problem; /* Null, or what is wrong with the line: "has ...". */
     size_t line;
 } Decoding;
 
 /* Whether the text starts by spelling SPIR-V's magic number. */
 bool is_hexadecimal_module(const char *text, size_t size);
 
-/* Only measures if `bytes` is NULL. */
+/* Only measures if `bytes` is null. */
 Decoding decode_hexadecimal(const char *text, size_t size, char *bytes);
 
 #endif

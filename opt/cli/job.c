@@ -26,7 +26,7 @@ bool read_module(const char *path, FileContent *content, Messages *messages)
         return fail_to_read(path, messages);
     if (!is_hexadecimal_module(content->bytes, content->size))
         return true;
-    Decoding measured = decode_hexadecimal(content->bytes, content->size, NULL);
+    Decoding measured = decode_hexadecimal(content->bytes, content->size, nullptr);
     if (measured.problem)
         return fail(messages, "%s: line %zu of the hexadecimal text %s", input_name(path),
                     measured.line, measured.problem);
@@ -68,8 +68,8 @@ static bool write_parts(Job *job, spvopt_parts parts, Messages *messages)
 
 static bool optimize(Job *job, spvopt_optimizer *optimizer, FileContent content, Messages *messages)
 {
-    spvopt_module result = {0};
-    spvopt_parts parts = {0};
+    spvopt_module result = {};
+    spvopt_parts parts = {};
     job->input_size = content.size;
     if (job->splits ? !spvopt_split(optimizer, content.bytes, content.size, &parts)
                     : !spvopt_run(optimizer, content.bytes, content.size, &result))

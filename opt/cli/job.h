@@ -11,9 +11,9 @@
 
 typedef struct {
     const char *input;
-    const char *output;  /* NULL for none. If it splits, the start of each part's path. */
-    const char *folder;  /* To be made before writing; may be NULL. */
-    const char *problem; /* If not NULL, the job only fails with this message. */
+    const char *output;  /* Null for none. If it splits, the start of each part's path. */
+    const char *folder;  /* To be made before writing; may be null. */
+    const char *problem; /* If not null, the job only fails with this message. */
     bool splits;
 
     size_t input_size, output_size;

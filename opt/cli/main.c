@@ -13,7 +13,7 @@ static bool optimize(const Command *command, spvopt_optimizer *optimizer)
     if (command->folder)
         return run_batch(command, optimizer);
     return run_job(&(Job){.input = command->inputs.items[0], .output = command->output}, optimizer,
-                   NULL);
+                   nullptr);
 }
 
 static bool run_command(const Command *command, spvopt_optimizer *optimizer)
@@ -27,17 +27,17 @@ static bool run_command(const Command *command, spvopt_optimizer *optimizer)
     else if (spvopt_report(optimizer))
         fputs(spvopt_report(optimizer), stdout);
     if (fflush(stdout) != 0 || ferror(stdout))
-        return fail(NULL, "cannot write standard output: %s", system_error());
+        return fail(nullptr, "cannot write standard output: %s", system_error());
     return true;
 }
 
 static bool parse_and_run(Command *command, char **arguments, spvopt_optimizer *optimizer)
 {
     if (!optimizer)
-        return fail(NULL, "out of memory");
+        return fail(nullptr, "out of memory");
     if (setjmp(command->arena->failure->jump))
-        return fail(NULL, "%s", command->arena->failure->message);
-    spvopt_set_log(optimizer, add_message, NULL);
+        return fail(nullptr, "%s", command->arena->failure->message);
+    spvopt_set_log(optimizer, add_message, nullptr);
     return parse_command(command, arguments, optimizer) && run_command(command, optimizer);
 }
 

@@ -50,5 +50,5 @@ void print_messages(Messages *held)
     if (held->text)
         fputs(held->text, stderr);
     free(held->text);
-    *held = (Messages){0};
+    *held = (Messages){};
 }

@@ -2,7 +2,6 @@
 #ifndef OPT_CLI_MESSAGES_H
 #define OPT_CLI_MESSAGES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "ir/arena.h"
@@ -13,10 +12,10 @@ typedef struct {
     size_t size, capacity;
 } Messages;
 
-/* Both print at once if `held` is NULL. The first is a spvopt_log_function. */
+/* Both print at once if `held` is null. The first is a spvopt_log_function. */
 void add_message(void *held, const char *text);
 /* Returns false. */
-__attribute__((format(IR_PRINTF, 2, 3))) bool fail(Messages *held, const char *format, ...);
+[[gnu::format(IR_PRINTF, 2, 3)]] bool fail(Messages *held, const char *format, ...);
 
 /* Leaves it empty. */
 void print_messages(Messages *held);

@@ -38,10 +38,10 @@ static bool share_name(const Candidate *a, const Candidate *b)
 Label *label_parts(spvopt_parts parts)
 {
     Candidate *sorted = calloc(parts.count, sizeof *sorted);
-    Label *labels = sorted ? calloc(parts.count, sizeof *labels) : NULL;
+    Label *labels = sorted ? calloc(parts.count, sizeof *labels) : nullptr;
     if (!labels) {
         free(sorted);
-        return NULL;
+        return nullptr;
     }
     for (size_t i = 0; i < parts.count; i++)
         sorted[i] = (Candidate){safe_name(parts.items[i].name), parts.items[i].stage, i};

@@ -12,7 +12,7 @@ typedef struct {
 } Label;
 
 /* One label for each part. No two are equal, even where a file system ignores case, and none holds
- * a separator. The caller frees the result, which is NULL if memory runs out. */
+ * a separator. The caller frees the result, which is null if memory runs out. */
 Label *label_parts(spvopt_parts parts);
 
 #endif

@@ -89,7 +89,7 @@ static void add_folder(Planner *planner, const char *root)
 {
     size_t root_length = strlen(join(planner->arena, root, ""));
     uint32_t count_before = planner->jobs.count;
-    Strings stack = {0};
+    Strings stack = {};
     push_children(planner, root, &stack);
     while (stack.count) {
         const char *path = stack.items[--stack.count];
@@ -119,14 +119,14 @@ static bool add_list(Planner *planner, const char *path)
 {
     FileContent content;
     if (!read_file(path, &content)) {
-        fail(NULL, "cannot read the list %s: %s", input_name(path), system_error());
+        fail(nullptr, "cannot read the list %s: %s", input_name(path), system_error());
         free(content.bytes);
         return false;
     }
     char *text = memcpy(ir_allocate(planner->arena, content.size + 1), content.bytes, content.size);
     free(content.bytes);
     if (strlen(text) != content.size)
-        return fail(NULL, "the list %s is not text in UTF-8 with one path a line",
+        return fail(nullptr, "the list %s is not text in UTF-8 with one path a line",
                     input_name(path));
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
         text += 3;
@@ -158,8 +158,8 @@ static bool are_distinct(Claims outputs)
     for (uint32_t i = 1; i < outputs.count; i++) {
         const Claim *a = &outputs.items[i - 1], *b = a + 1;
         if (compare_paths(a->path, b->path) == 0)
-            succeeded = fail(NULL, "%s and %s give the same output, %s", input_name(a->job->input),
-                             input_name(b->job->input), a->path);
+            succeeded = fail(nullptr, "%s and %s give the same output, %s",
+                             input_name(a->job->input), input_name(b->job->input), a->path);
     }
     return succeeded;
 }
@@ -167,7 +167,7 @@ static bool are_distinct(Claims outputs)
 /* A job may write over its own input. Over that of another, the result would depend on timing. */
 static bool spare_other_inputs(IrArena *arena, Claims outputs)
 {
-    Claims inputs = {0};
+    Claims inputs = {};
     for (Claim *output = outputs.items; output < outputs.items + outputs.count; output++) {
         const Job *job = output->job;
         Claim input = {job, job->input, inspect_file(job->input)};
@@ -181,7 +181,7 @@ static bool spare_other_inputs(IrArena *arena, Claims outputs)
         const Claim *input =
             bsearch(output, inputs.items, inputs.count, sizeof(Claim), compare_by_file);
         if (input && output->file.kind == FILE_REGULAR)
-            return fail(NULL, "the output of %s would replace the input %s", output->job->input,
+            return fail(nullptr, "the output of %s would replace the input %s", output->job->input,
                         input->path);
     }
     return true;
@@ -189,7 +189,7 @@ static bool spare_other_inputs(IrArena *arena, Claims outputs)
 
 static bool check_outputs(const Planner *planner)
 {
-    Claims outputs = {0};
+    Claims outputs = {};
     for (uint32_t i = 0; i < planner->jobs.count; i++) {
         const Job *job = &planner->jobs.items[i];
         if (job->output)
@@ -210,7 +210,7 @@ bool plan_jobs(const Command *command, Jobs *jobs)
                        .arena = command->arena,
                        .output_folder = inspect_file(command->folder)};
     if (planner.output_folder.kind != FILE_MISSING && planner.output_folder.kind != FILE_FOLDER)
-        return fail(NULL, "cannot write to %s: it is not a folder", command->folder);
+        return fail(nullptr, "cannot write to %s: it is not a folder", command->folder);
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         const char *input = command->inputs.items[i];
         if (input[0] != '@')
@@ -220,13 +220,13 @@ bool plan_jobs(const Command *command, Jobs *jobs)
     }
     *jobs = planner.jobs;
     if (command->reports && jobs->count > 1)
-        return fail(NULL, "--report takes one input, not %u", jobs->count);
+        return fail(nullptr, "--report takes one input, not %u", jobs->count);
     return check_outputs(&planner);
 }
 
 bool check_written_parts(IrArena *arena, Jobs jobs)
 {
-    Claims parts = {0};
+    Claims parts = {};
     for (uint32_t i = 0; i < jobs.count; i++) {
         const Job *job = &jobs.items[i];
         for (size_t k = 0; k < job->label_count; k++)

@@ -5,7 +5,7 @@
 #include "opt/cli/system.h"
 
 static const char FULL_BAR[] = "==============================";
-static const double SECONDS_BETWEEN_DRAWS = 0.05;
+static constexpr double SECONDS_BETWEEN_DRAWS = 0.05;
 enum { BAR_WIDTH = sizeof FULL_BAR - 1 };
 
 static void draw_bar(Progress *progress)

@@ -65,14 +65,14 @@ void prepare_process(void)
     static const int ENDINGS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGXCPU};
     struct sigaction handler = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, old;
     for (size_t i = 0; i < sizeof ENDINGS / sizeof *ENDINGS; i++)
-        if (sigaction(ENDINGS[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(ENDINGS[i], &handler, NULL);
+        if (sigaction(ENDINGS[i], nullptr, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(ENDINGS[i], &handler, nullptr);
 #endif
 }
 
 const char *system_error(void)
 {
-    static _Thread_local char text[128];
+    static thread_local char text[128];
 #ifdef __GLIBC__
     return strerror_r(errno, text, sizeof text);
 #else
@@ -103,7 +103,7 @@ static void *run_thread(void *argument)
 {
     const Thread *thread = argument;
     thread->work(thread->item);
-    return NULL;
+    return nullptr;
 }
 
 void run_threads(void (*work)(void *item), void *items, size_t item_size, size_t count)
@@ -113,12 +113,12 @@ void run_threads(void (*work)(void *item), void *items, size_t item_size, size_t
     for (; threads && running < count; running++) {
         Thread *thread = &threads[running];
         *thread = (Thread){.work = work, .item = (char *)items + running * item_size};
-        if (pthread_create(&thread->handle, NULL, run_thread, thread) != 0)
+        if (pthread_create(&thread->handle, nullptr, run_thread, thread) != 0)
             break;
     }
     work(items);
     while (--running)
-        pthread_join(threads[running].handle, NULL);
+        pthread_join(threads[running].handle, nullptr);
     free(threads);
 }
 

@@ -3,7 +3,6 @@
 #ifndef OPT_CLI_SYSTEM_H
 #define OPT_CLI_SYSTEM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Comes first in main. */

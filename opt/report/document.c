@@ -62,7 +62,7 @@ void add_number(Node *parent, const char *key, uint64_t number)
 
 void add_null(Node *parent, const char *key)
 {
-    add_literal(parent, key, NULL);
+    add_literal(parent, key, nullptr);
 }
 
 static void put(Printer *printer, const char *text)
@@ -214,7 +214,7 @@ static void put_text(Printer *printer, const Node *parent, unsigned depth)
         if (fits_on_a_line(node))
             put_line(printer, node);
         else
-            put_text(printer, node, depth + (node->key != NULL));
+            put_text(printer, node, depth + (node->key != nullptr));
     }
 }
 

@@ -2,18 +2,16 @@
 #ifndef OPT_REPORT_DOCUMENT_H
 #define OPT_REPORT_DOCUMENT_H
 
-#include <stdbool.h>
-
 #include "ir/arena.h"
 
 typedef struct Node Node;
 
 Node *new_document(IrArena *arena);
 
-/* Each appends to an object, or to a list if `key` is NULL. The key must outlast the document. */
+/* Each appends to an object, or to a list if `key` is null. The key must outlast the document. */
 Node *add_object(Node *parent, const char *key);
 Node *add_list(Node *parent, const char *key);
-/* Copies the text, which may hold any bytes. NULL stands for null. */
+/* Copies the text, which may hold any bytes. Null stands for null. */
 void add_string(Node *parent, const char *key, const char *text);
 /* The text is a number, true or false as JSON spells it. */
 void add_literal(Node *parent, const char *key, const char *text);

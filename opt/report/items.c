@@ -26,10 +26,10 @@ static void add_decoration(Node *object, const char *key, const IrInst *item, ui
 
 static const char *built_in_name(uint32_t built_in)
 {
-    IrOperandWalk walk = {0};
+    IrOperandWalk walk = {};
     ir_walk_start(&walk, SpvOpDecorate, 1);
     ir_walk_feed(&walk, ir_walk_next(&walk), SpvDecorationBuiltIn);
-    return built_in == SpvBuiltInMax ? NULL : ir_enumerant_name(ir_walk_next(&walk), built_in);
+    return built_in == SpvBuiltInMax ? nullptr : ir_enumerant_name(ir_walk_next(&walk), built_in);
 }
 
 static void describe_varying(Node *object, IrModule *module, const IrInst *variable)
@@ -106,10 +106,10 @@ static void add_default(Node *object, IrModule *module, const IrInst *constant)
 void describe_item(Node *list, IrModule *module, SurveyKind kind, IrInst *item)
 {
     if (kind == SURVEY_FUNCTIONS) {
-        add_string(list, NULL, ir_name(item));
+        add_string(list, nullptr, ir_name(item));
         return;
     }
-    Node *object = add_object(list, NULL);
+    Node *object = add_object(list, nullptr);
     add_name(object, item);
     if (kind == SURVEY_INPUTS || kind == SURVEY_OUTPUTS) {
         describe_varying(object, module, item);
@@ -131,13 +131,13 @@ void describe_workgroup_size(Node *entry, const IrInst *item)
     Node *list = add_list(entry, "workgroup_size");
     bool is_mode = item->op == SpvOpExecutionMode || item->op == SpvOpExecutionModeId;
     for (unsigned i = is_mode ? 2 : 0; i < item->count; i++) {
-        const IrInst *size = ir_is_ref(item, i) ? ir_arg(item, i) : NULL;
+        const IrInst *size = ir_is_ref(item, i) ? ir_arg(item, i) : nullptr;
         if (!size)
-            add_number(list, NULL, ir_word(item, i));
+            add_number(list, nullptr, ir_word(item, i));
         else if (size->op == SpvOpConstant || size->op == SpvOpSpecConstant)
-            add_number(list, NULL, ir_word(size, 0));
+            add_number(list, nullptr, ir_word(size, 0));
         else
-            add_null(list, NULL);
+            add_null(list, nullptr);
     }
 }
 

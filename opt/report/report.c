@@ -52,7 +52,7 @@ Report *start_report(IrArena *arena, size_t input_size)
 
 static Node *add_entry_point(Node *list, const IrInst *entry)
 {
-    Node *object = add_object(list, NULL);
+    Node *object = add_object(list, nullptr);
     add_string(object, "name", entry_name(entry));
     add_string(object, "stage", stage_name(entry_model(entry)));
     return object;
@@ -88,11 +88,11 @@ static void add_removed_features(Node *removed, const IrModule *before, const Ir
     Node *list = add_list(removed, "capabilities");
     ir_foreach_inst (&before->sections[IR_CAPABILITIES], inst)
         if (inst->op == SpvOpCapability && !ir_has_capability(after, ir_word(inst, 0)))
-            add_string(list, NULL, ir_enumerant_name(IR_KIND_CAPABILITY, ir_word(inst, 0)));
+            add_string(list, nullptr, ir_enumerant_name(IR_KIND_CAPABILITY, ir_word(inst, 0)));
     list = add_list(removed, "extensions");
     ir_foreach_inst (&before->sections[IR_EXTENSIONS], inst)
         if (inst->op == SpvOpExtension && !ir_has_extension(after, inst->args[0].text))
-            add_string(list, NULL, inst->args[0].text);
+            add_string(list, nullptr, inst->args[0].text);
 }
 
 static void add_contents(Node *object, const Snapshot *after)
@@ -101,7 +101,7 @@ static void add_contents(Node *object, const Snapshot *after)
     for (SurveyKind kind = 0; kind < SURVEY_KIND_COUNT; kind++) {
         IrInstVector items = after->survey.items[kind];
         if (kind == SURVEY_PUSH_CONSTANTS) {
-            describe_push_constants(object, after->module, items.count ? items.items[0] : NULL);
+            describe_push_constants(object, after->module, items.count ? items.items[0] : nullptr);
             continue;
         }
         Node *list = add_list(object, KIND_KEYS[kind]);
@@ -115,7 +115,7 @@ static void add_changes(Node *object, Snapshot *before, Snapshot *after)
     Node *repaired = add_list(object, "repaired");
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         if (before->survey.has_fault[fault] && !after->survey.has_fault[fault])
-            add_string(repaired, NULL, FAULT_NAMES[fault]);
+            add_string(repaired, nullptr, FAULT_NAMES[fault]);
     add_difference(object, "added_inputs", SURVEY_INPUTS, after, before);
     /* A lone entry point also answers for what it never used. */
     if (before->entries.count == 1) {

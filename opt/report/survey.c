@@ -84,7 +84,7 @@ static void visit(Search *search, const IrInst *inst)
 static bool has_faulty_list(IrModule *module, const IrInst *entry)
 {
     IrInstVector variables =
-        ir_variables_used(ir_start_uses(module), ir_entry_function(entry), NULL);
+        ir_variables_used(ir_start_uses(module), ir_entry_function(entry), nullptr);
     uint32_t listed = ir_new_stamp(module);
     bool lists_all = module->version >= IR_VERSION_1_4, is_faulty = false;
     unsigned block_count = 0;
@@ -149,7 +149,7 @@ Survey survey_entry_point(const Surveyor *surveyor, IrInst *entry)
 
 Survey survey_module(IrModule *module)
 {
-    Survey survey = {0};
+    Survey survey = {};
     ir_foreach (module->functions, function)
         record(module, &survey, &function->inst);
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst)

@@ -27,7 +27,7 @@ typedef enum {
 typedef struct {
     IrInstVector items[SURVEY_KIND_COUNT];
     bool has_fault[FAULT_COUNT];
-    const IrInst *workgroup_size; /* An execution mode or a constant; may be NULL. */
+    const IrInst *workgroup_size; /* An execution mode or a constant; may be null. */
 } Survey;
 
 /* What all surveys of a verified module share. */

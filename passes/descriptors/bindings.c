@@ -41,10 +41,10 @@ static void add_uses(IrUses code, const IrInst *entry, Uses *uses)
 {
     IrModule *module = code.module;
     Frontier *frontier = ir_new(module->scratch, Frontier, 1);
-    IrInstVector variables = ir_variables_used(code, ir_entry_function(entry), NULL);
+    IrInstVector variables = ir_variables_used(code, ir_entry_function(entry), nullptr);
     ir_foreach (variables, variable) {
         const IrInst *type = ir_without_arrays(ir_pointee(variable->type));
-        Use use = {variable, {0}, type->op == SpvOpTypeSampler, frontier};
+        Use use = {variable, {}, type->op == SpvOpTypeSampler, frontier};
         if (find_binding(use.variable, &use.place))
             ir_push(module->scratch, *uses, use);
     }
@@ -85,7 +85,7 @@ bool may_share_bindings(const IrModule *module)
 void pass_resolve_binding_conflicts(IrModule *module)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Uses uses = {0};
+    Uses uses = {};
     IrUses code = ir_start_uses(module);
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
         if (entry->op == SpvOpEntryPoint)

@@ -9,7 +9,7 @@
 typedef struct {
     IrInst *variable;
     IrInst *type;  /* What it pointed to. */
-    IrInst *index; /* Counts in units of `type`; NULL for the variable itself. */
+    IrInst *index; /* Counts in units of `type`; null for the variable itself. */
 } Slice;
 
 static void mark_slice(IrModule *module, IrInst *pointer, Slice slice, uint32_t stamp)
@@ -18,16 +18,16 @@ static void mark_slice(IrModule *module, IrInst *pointer, Slice slice, uint32_t 
     pointer->data = memcpy(ir_new(module->scratch, Slice, 1), &slice, sizeof slice);
 }
 
-/* NULL unless the type has several dimensions, and the inner ones have fixed lengths. */
+/* Null unless the type has several dimensions, and the inner ones have fixed lengths. */
 static IrInst *flat_type(IrModule *module, IrInst *type)
 {
     if (!ir_is_array(type) || !ir_is_array(ir_member_type(type, 0)))
-        return NULL;
+        return nullptr;
     bool is_unbounded = type->op == SpvOpTypeRuntimeArray;
     uint64_t length = is_unbounded ? 1 : ir_member_count(type);
     for (type = ir_member_type(type, 0); ir_is_array(type); type = ir_member_type(type, 0))
         if (!(length *= ir_member_count(type)) || length > UINT32_MAX)
-            return NULL;
+            return nullptr;
     if (is_unbounded)
         return ir_intern(module, SpvOpTypeRuntimeArray, &ir_no_type, IR_ARGS({type}));
     return ir_intern(module, SpvOpTypeArray, &ir_no_type,
@@ -96,10 +96,10 @@ void pass_flatten_descriptor_arrays(IrModule *module)
     PassBinding place;
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
         IrInst *type = ir_pointee(inst->type);
-        IrInst *flat = find_binding(inst, &place) ? flat_type(module, type) : NULL;
+        IrInst *flat = find_binding(inst, &place) ? flat_type(module, type) : nullptr;
         if (!flat)
             continue;
-        mark_slice(module, inst, (Slice){inst, type, NULL}, stamp);
+        mark_slice(module, inst, (Slice){inst, type, nullptr}, stamp);
         retype_variable(module, inst, flat);
         has_any = true;
     }

@@ -37,7 +37,7 @@ static void split_type(Separator *separator, IrInst *type)
     unsigned inner = type->op == SpvOpTypePointer;
     if (type->op == SpvOpTypeSampledImage) {
         halves[IMAGE] = ir_arg(type, 0);
-        halves[SAMPLER] = ir_intern(module, SpvOpTypeSampler, &ir_no_type, 0, NULL);
+        halves[SAMPLER] = ir_intern(module, SpvOpTypeSampler, &ir_no_type, 0, nullptr);
     } else if ((inner ? ir_word(type, 0) == SpvStorageClassUniformConstant : ir_is_array(type)) &&
                ir_arg(type, inner)->stamp == separator->split) {
         for (unsigned half = 0; half < HALVES; half++) {
@@ -76,7 +76,7 @@ static void split_parameters(Separator *separator, IrFunction *function)
         ir_update_function_type(separator->module, function);
 }
 
-static _Noreturn void fail_at(IrModule *module, const IrInst *user)
+[[noreturn]] static void fail_at(IrModule *module, const IrInst *user)
 {
     ir_fail(module,
             "cannot split the combined image and sampler that %s uses in %s; run --legalize-hlsl "
@@ -87,7 +87,7 @@ static _Noreturn void fail_at(IrModule *module, const IrInst *user)
 static void split_arguments(Separator *separator, IrInst *call)
 {
     IrModule *module = separator->module;
-    IR_VECTOR(IrOperand) args = {0};
+    IR_VECTOR(IrOperand) args = {};
     ir_push(module->scratch, args, call->args[0]);
     for (unsigned i = 1; i < call->count; i++) {
         IrInst *argument = ir_arg(call, i);
@@ -188,7 +188,7 @@ void pass_split_combined_samplers(IrModule *module)
     const IrInst *last = globals->last;
     for (IrInst *inst = globals->first; inst; inst = inst->next) {
         if (inst->op == SpvOpVariable && inst->type->stamp == separator.split)
-            split_declaration(&separator, inst, NULL);
+            split_declaration(&separator, inst, nullptr);
         else
             split_type(&separator, inst);
     }

@@ -61,7 +61,7 @@ static IrInst *make_part(IrModule *module, const IrInst *variable, uint32_t inde
     ir_foreach_annotation (whole, note)
         if (note->op == SpvOpMemberDecorate && ir_note_word(note, 0) == index)
             ir_decorate(module, part, note->count - 1, note->args + 1);
-    ir_insert(variable->block, NULL, part);
+    ir_insert(variable->block, nullptr, part);
     return part;
 }
 
@@ -86,8 +86,8 @@ static void split_variable(Splitter *splitter, IrInst *variable, uint64_t bindin
     ir_push(module->scratch, splitter->variables, variable);
 }
 
-static _Noreturn void fail_at(const Splitter *splitter, const IrInst *whole, const IrInst *user,
-                              const char *reason)
+[[noreturn]] static void fail_at(const Splitter *splitter, const IrInst *whole, const IrInst *user,
+                                 const char *reason)
 {
     IrModule *module = splitter->module;
     ir_fail(module, "cannot split %s: in %s, %s",
@@ -166,7 +166,7 @@ static void relink_counters(Splitter *splitter, IrInst *variable)
     if (!note || ir_note_arg(note, 1)->stamp != splitter->split)
         return;
     const IrInstVector *counters = ir_note_arg(note, 1)->data;
-    const IrInstVector *parts = variable->stamp == splitter->split ? variable->data : NULL;
+    const IrInstVector *parts = variable->stamp == splitter->split ? variable->data : nullptr;
     if (!parts || parts->count != counters->count)
         ir_fail(splitter->module, "cannot split the counters of %s, which has another shape",
                 ir_display_name(splitter->module, variable));
@@ -195,7 +195,7 @@ static void replace_variables(Splitter *splitter)
     ir_foreach (splitter->variables, variable)
         ir_remove(variable);
     /* This removes nothing, but lets debug information forget the old variables. */
-    pass_sweep(module, 0, (PassPreserve){0});
+    pass_sweep(module, 0, (PassPreserve){});
 }
 
 void pass_split_descriptors(IrModule *module, unsigned features)

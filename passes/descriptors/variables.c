@@ -47,7 +47,7 @@ IrInst *derive_declaration(IrModule *module, const IrInst *original, IrInst *typ
 void retype_variable(IrModule *module, IrInst *variable, IrInst *pointee)
 {
     variable->type = ir_pointer_type(module, ir_storage(variable), pointee);
-    ir_move(variable->block, NULL, variable);
+    ir_move(variable->block, nullptr, variable);
 }
 
 void replace_in_interfaces(IrModule *module, uint32_t stamp)
@@ -55,7 +55,7 @@ void replace_in_interfaces(IrModule *module, uint32_t stamp)
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
         if (entry->op != SpvOpEntryPoint)
             continue;
-        IrInstVector listed = {0};
+        IrInstVector listed = {};
         for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++)
             ir_push(module->scratch, listed, ir_arg(entry, i));
         uint32_t kept = 0;

@@ -14,7 +14,7 @@
 /* An instruction outside functions, or a function. */
 typedef struct Member {
     IrInst *inst;
-    IrBlock *section; /* NULL for a function. */
+    IrBlock *section; /* Null for a function. */
     /* Nothing refers to a dependent, such as an execution mode, but it stays with its owner. */
     struct Member *first_dependent, *next_dependent;
     uint32_t order;
@@ -46,11 +46,11 @@ static IrInst *find_owner(const IrInst *inst, IrSection section)
     if (ir_is_debug(inst, IR_DEBUG_NUMBER(EntryPoint)) && inst->count > 2 && ir_is_ref(inst, 2))
         return ir_arg(inst, 2);
     if (section < IR_DEBUG_INFO || ir_effects(inst) & IR_GRAPH)
-        return NULL;
+        return nullptr;
     ir_foreach_id (inst, i)
         if (ir_arg(inst, i)->op == SpvOpFunction || ir_is_variable(ir_arg(inst, i)))
             return ir_arg(inst, i);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_root(const IrInst *inst, IrSection section, PassPreserve preserve)
@@ -82,7 +82,8 @@ static void classify_member(Library *library, IrInst *inst, IrSection section,
                             PassPreserve preserve)
 {
     const IrInst *owner = find_owner(inst, section);
-    Member *member = library->members[inst->id], *its = owner ? library->members[owner->id] : NULL;
+    Member *member = library->members[inst->id],
+           *its = owner ? library->members[owner->id] : nullptr;
     if (its) {
         member->next_dependent = its->first_dependent;
         its->first_dependent = member;
@@ -102,7 +103,7 @@ Library *index_library(IrModule *module, PassPreserve preserve)
         ir_foreach_inst (&module->sections[section], inst)
             add_member(library, inst, &module->sections[section]);
     ir_foreach (module->functions, function) {
-        add_member(library, &function->inst, NULL);
+        add_member(library, &function->inst, nullptr);
         if (ir_is_exported(&function->inst))
             keep_in_every_extract(library, &function->inst);
     }
@@ -166,11 +167,11 @@ static int compare_order(const void *left, const void *right)
 static void link_sections(IrModule *module, Members members)
 {
     for (IrSection section = 0; section < IR_SECTION_COUNT; section++)
-        module->sections[section].first = module->sections[section].last = NULL;
+        module->sections[section].first = module->sections[section].last = nullptr;
     module->functions.count = 0;
     ir_foreach (members, member) {
         if (member->section)
-            ir_insert(member->section, NULL, member->inst);
+            ir_insert(member->section, nullptr, member->inst);
         else
             module->functions.items[module->functions.count++] = (IrFunction *)member->inst;
     }

@@ -46,7 +46,7 @@ const char *stage_name(uint32_t model)
 
 IrInstVector list_entry_points(IrModule *module)
 {
-    IrInstVector entries = {0};
+    IrInstVector entries = {};
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
         if (entry->op == SpvOpEntryPoint)
             ir_push(module->arena, entries, entry);
@@ -81,7 +81,7 @@ static bool is_name_and_stage(const IrInst *entry, const char *pattern)
 
 IrInstVector find_entry_points(IrModule *module, IrInstVector entries, const char *pattern)
 {
-    IrInstVector named = {0}, staged = {0};
+    IrInstVector named = {}, staged = {};
     ir_foreach (entries, entry) {
         if (!strcmp(entry_name(entry), pattern))
             ir_push(module->arena, named, entry);

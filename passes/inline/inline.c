@@ -27,7 +27,7 @@ typedef struct {
     IrFunction *caller;
     IrInstVector calls; /* A stack. */
     uint32_t
-        tail_stamp; /* On a block that follows an inlined body; `map` is its one edge, or NULL. */
+        tail_stamp; /* On a block that follows an inlined body; `map` is its one edge, or null. */
     IrBlock *spare; /* Takes the copy of a body of one block, on its way to the caller. */
     bool knows_all_calls; /* Tidying a callee may have copied some. */
 } Inliner;
@@ -115,7 +115,7 @@ static bool should_inline(const Inliner *inliner, const IrInst *call)
 /* An initializer runs at each call. */
 static void adopt_variable(Inliner *inliner, IrInst *variable, IrInst *call)
 {
-    ir_insert(&inliner->caller->variables, NULL, variable);
+    ir_insert(&inliner->caller->variables, nullptr, variable);
     if (variable->op != SpvOpVariable || !ir_initializer(variable) ||
         variable->flags & IR_READ_ONLY)
         return;
@@ -134,8 +134,8 @@ static IrBlockVector take_body(Inliner *inliner, IrFunction *callee, IrInst *cal
         adopt_variable(inliner, variable, call);
     }
     IrBlockVector body = callee->blocks;
-    callee->blocks = (IrBlockVector){0};
-    callee->entry = NULL;
+    callee->blocks = (IrBlockVector){};
+    callee->entry = nullptr;
     return body;
 }
 
@@ -155,8 +155,8 @@ static IrBlockVector copy_body(Inliner *inliner, IrFunction *callee, IrInst *cal
         adopt_variable(inliner, variable->map, call);
     }
     if (is_return(callee->entry->last)) {
-        inliner->spare = inliner->spare ? inliner->spare : ir_new_block(module, NULL);
-        inliner->spare->first = inliner->spare->last = NULL;
+        inliner->spare = inliner->spare ? inliner->spare : ir_new_block(module, nullptr);
+        inliner->spare->first = inliner->spare->last = nullptr;
         inliner->spare->function = inliner->caller;
         ir_map(&callee->entry->label, &inliner->spare->label, stamp);
     }
@@ -191,7 +191,7 @@ static IrBlock *split_before(Inliner *inliner, IrInst *call)
     head->depth = block->depth;
     head->in_continue = block->in_continue;
     while (block->first != call)
-        ir_move(head, NULL, block->first);
+        ir_move(head, nullptr, block->first);
     if (block->label.map)
         ir_retarget(block->label.map, block, head);
     return head;
@@ -200,13 +200,13 @@ static IrBlock *split_before(Inliner *inliner, IrInst *call)
 static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
 {
     IrModule *module = inliner->module;
-    IrBlock *entry = body.items[0], *exit = NULL;
+    IrBlock *entry = body.items[0], *exit = nullptr;
     if (ir_has_debug_info(module))
         ir_inline_scopes(module, body, call);
     ir_foreach (body, block)
         if (is_return(block->last))
             exit = block;
-    IrInst *result = exit && exit->last->count ? ir_arg(exit->last, 0) : NULL;
+    IrInst *result = exit && exit->last->count ? ir_arg(exit->last, 0) : nullptr;
     if (exit && exit == entry) {
         while (entry->first != entry->last)
             ir_move(call->block, call, entry->first);
@@ -218,7 +218,8 @@ static void place_body(Inliner *inliner, IrBlockVector body, IrInst *call)
             block->in_continue |= site->in_continue;
         }
         ir_set_branch(module, site, entry)->location = call->location;
-        ir_map(&tail->label, exit ? ir_set_branch(module, exit, tail) : NULL, inliner->tail_stamp);
+        ir_map(&tail->label, exit ? ir_set_branch(module, exit, tail) : nullptr,
+               inliner->tail_stamp);
     }
     if (call->type->op == SpvOpTypeVoid)
         ir_remove(call);

@@ -33,7 +33,7 @@ static bool holds_return(const Returns *returns, const IrBlock *header)
     return header->label.stamp == returns->stamp;
 }
 
-/* The construct that a return in this block breaks out of first; NULL if there is none. */
+/* The construct that a return in this block breaks out of first; null if there is none. */
 static IrBlock *construct_to_break(const IrBlock *block)
 {
     return block->header && block->header->loop ? block->header->loop : block->breaks;
@@ -65,11 +65,11 @@ static void wrap_in_loop(IrModule *module, IrFunction *function)
     loop->continue_target = ir_new_block(module, function);
     ir_foreach_inst (function->entry, inst)
         if (ir_is_debug_definition(inst))
-            ir_move(entry, NULL, inst);
+            ir_move(entry, nullptr, inst);
     ir_set_branch(module, entry, loop);
     ir_set_branch(module, loop, function->entry);
     ir_set_branch(module, loop->continue_target, loop);
-    ir_set_terminator(module, loop->merge, SpvOpUnreachable, 0, NULL);
+    ir_set_terminator(module, loop->merge, SpvOpUnreachable, 0, nullptr);
     function->entry = entry;
     ir_update_cfg(module, function);
 }
@@ -99,13 +99,13 @@ static void add_checkpoint(Returns *returns, IrBlock *header)
     returns->has_new_paths = true;
 }
 
-/* Returns the block that follows the checkpoint, or NULL if only returns lead to it. */
+/* Returns the block that follows the checkpoint, or null if only returns lead to it. */
 static IrBlock *leave_if_done(Returns *returns, IrBlock *checkpoint, IrBlock *target)
 {
     IrBlock *rest = ir_target(checkpoint->last, 0);
     if (rest->is_dead) {
         ir_set_branch(returns->module, checkpoint, target);
-        return NULL;
+        return nullptr;
     }
     IrBuilder builder = ir_builder_before(returns->module, checkpoint->last);
     ir_set_conditional(returns->module, checkpoint, ir_build_load(&builder, returns->done), target,
@@ -190,7 +190,7 @@ static IrBlock *add_exit(Returns *returns)
     IrFunction *function = returns->function;
     IrBlock *exit = ir_new_block(module, function);
     IrInst *type = function->inst.type,
-           *last = ir_set_terminator(module, exit, SpvOpReturn, 0, NULL);
+           *last = ir_set_terminator(module, exit, SpvOpReturn, 0, nullptr);
     last->location = function->blocks.items[function->blocks.count - 1]->last->location;
     IrBuilder builder = ir_builder_before(module, ir_first_after_phis(function->entry));
     returns->done = ir_new_variable(module, function, ir_bool_type(module));
@@ -211,7 +211,7 @@ void merge_returns(IrModule *module, IrFunction *function)
     ir_update_cfg(module, function);
     unsigned count = 0;
     ir_foreach_block (function, block)
-        count += is_return(block->last) ? 1 + (block->header != NULL) : 0;
+        count += is_return(block->last) ? 1 + (block->header != nullptr) : 0;
     if (count <= 1)
         return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
@@ -224,7 +224,7 @@ void merge_returns(IrModule *module, IrFunction *function)
     IrBlock *exit = add_exit(&returns);
     if (is_structured) {
         turn_returns_into_breaks(&returns);
-        ir_push(module->scratch, returns.regions, (Region){function->entry, NULL, exit});
+        ir_push(module->scratch, returns.regions, (Region){function->entry, nullptr, exit});
     } else {
         ir_foreach_block (function, block)
             if (is_return(block->last))

@@ -31,13 +31,13 @@ void pass_expose_accesses(IrModule *module, IrFunction *function)
             expose(module, inst);
 }
 
-/* The place in an input that `value` was loaded from, or NULL. */
+/* The place in an input that `value` was loaded from, or null. */
 static IrInst *input_pointer(const IrBuilder *builder, const IrInst *value, unsigned depth)
 {
     if (value->op == SpvOpLoad)
-        return ir_storage(ir_pointer(value)) == SpvStorageClassInput ? ir_pointer(value) : NULL;
+        return ir_storage(ir_pointer(value)) == SpvStorageClassInput ? ir_pointer(value) : nullptr;
     if (value->op != SpvOpCompositeExtract || !depth)
-        return NULL;
+        return nullptr;
     IrInst *pointer = input_pointer(builder, ir_arg(value, 0), depth - 1);
     for (unsigned i = 1; pointer && i < value->count; i++)
         pointer = ir_build_chain(builder, pointer,

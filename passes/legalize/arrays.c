@@ -26,7 +26,8 @@ static void expand(IrModule *module, IrInst *access, AccessPath *path, unsigned 
                    uint32_t count)
 {
     IrBuilder builder = ir_builder_before(module, access);
-    IrInst *root = ir_root(ir_pointer(access)), *index = path->indices[depth].ref, *result = NULL;
+    IrInst *root = ir_root(ir_pointer(access)), *index = path->indices[depth].ref,
+           *result = nullptr;
     for (uint32_t element = count; element--;) {
         path->indices[depth].ref = ir_uint_constant(module, element);
         IrInst *pointer = ir_build_chain(&builder, root, path->count, path->indices);

@@ -73,7 +73,7 @@ static Candidate *candidate_of(Chooser *chooser, IrInst *input)
         Candidate *candidate = ir_new(scratch, Candidate, 1);
         *candidate = (Candidate){.shape = key.args[0].ref, .number = chooser->candidates.count};
         ir_push(scratch, chooser->candidates, candidate);
-        *slot = ir_make_inst(chooser->module, SpvOpNop, NULL, 1, key.args);
+        *slot = ir_make_inst(chooser->module, SpvOpNop, nullptr, 1, key.args);
         (*slot)->data = candidate;
     }
     return (*slot)->data;
@@ -160,7 +160,7 @@ static Mirror *new_mirror(const Chooser *chooser, IrInst *type)
 {
     IrModule *module = chooser->module;
     Mirror *mirror = ir_new(module->scratch, Mirror, 1);
-    *mirror = (Mirror){type, ir_new(module->scratch, IrInst *, chooser->members.count), NULL};
+    *mirror = (Mirror){type, ir_new(module->scratch, IrInst *, chooser->members.count), nullptr};
     ir_foreach (chooser->members, choice) {
         IrInst *inst = choice->inst;
         IrInst *copy = ir_make_inst(module, inst->op, type, inst->count, inst->args);
@@ -191,7 +191,7 @@ static void carry(Mirror *mirror, const Candidate *candidate, IrInst *value)
 
 static Mirror *mirror_value(Chooser *chooser, const Candidate *candidate, IrInst *value)
 {
-    Mirror *found = NULL;
+    Mirror *found = nullptr;
     ir_foreach (chooser->mirrors, mirror)
         if (!found && mirror->type == value->type && mirror->last_user != candidate)
             found = mirror;
@@ -238,7 +238,7 @@ static void mend_uniformity(const Chooser *chooser, const Choice *choice, const 
 static IrInst **rebuild_value(Chooser *chooser, const Candidate *candidate, IrInst *value)
 {
     IrInst **values = ir_new(chooser->module->scratch, IrInst *, chooser->used.count);
-    const Mirror *mirror = NULL;
+    const Mirror *mirror = nullptr;
     for (uint32_t k = 0; k < chooser->used.count; k++) {
         const Choice *choice = chooser->used.items[k];
         if (!reaches(candidate, choice))

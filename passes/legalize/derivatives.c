@@ -63,7 +63,7 @@ static void sample_with_gradients(IrModule *module, IrInst *sample, IrInst *frag
 {
     IrBuilder builder = ir_builder_before(module, sample);
     IrImageOperands operands = ir_image_operands(sample);
-    IrInst *position = position_of(&builder, sample), *scale = NULL, *gradients[2];
+    IrInst *position = position_of(&builder, sample), *scale = nullptr, *gradients[2];
     if (operands.mask & SpvImageOperandsBiasMask) {
         IrInst *bias = as_single(&builder, operands.values[SpvImageOperandsBiasShift]);
         ir_import_glsl(module);
@@ -129,7 +129,7 @@ static bool has_gradient_form(const IrModule *module, const IrInst *inst)
 
 void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity uniformity)
 {
-    IrInstVector pending = {0}, samples = {0};
+    IrInstVector pending = {}, samples = {};
     ir_foreach_in_function (function, inst)
         if (ir_effects(inst) & IR_CONVERGENT)
             ir_push(module->scratch, pending, inst);
@@ -143,7 +143,7 @@ void hoist_derivatives(IrModule *module, IrFunction *function, IrUniformity unif
         else if (ir_effects(inst) & IR_DERIVATIVE && ir_image_mask_index(inst->op))
             ir_push(module->scratch, samples, inst);
     }
-    IrInst *frag_coord = samples.count ? find_frag_coord(module) : NULL;
+    IrInst *frag_coord = samples.count ? find_frag_coord(module) : nullptr;
     ir_foreach (samples, sample)
         sample_with_gradients(module, sample, frag_coord);
 }

@@ -21,7 +21,7 @@ static IrInst *declare_frag_coord(IrModule *module)
     IrInst *type = ir_pointer_type(module, SpvStorageClassInput, single_type(module, 4));
     IrInst *variable =
         ir_make_inst(module, SpvOpVariable, type, IR_ARGS({.word = SpvStorageClassInput}));
-    ir_insert(&module->sections[IR_GLOBALS], NULL, variable);
+    ir_insert(&module->sections[IR_GLOBALS], nullptr, variable);
     ir_decorate(module, variable,
                 IR_ARGS({.word = SpvDecorationBuiltIn}, {.word = SpvBuiltInFragCoord}));
     variable->flags |= IR_READ_ONLY;
@@ -32,18 +32,18 @@ IrInst *find_frag_coord(IrModule *module)
 {
     const IrBlock *entries = &module->sections[IR_ENTRY_POINTS];
     if (!entries->first || module->is_for_transpiler)
-        return NULL;
+        return nullptr;
     ir_foreach_inst (entries, entry)
         if (entry->op != SpvOpEntryPoint ||
             ir_word(entry, IR_ENTRY_MODEL) != SpvExecutionModelFragment)
-            return NULL;
-    IrInst *found = NULL;
+            return nullptr;
+    IrInst *found = nullptr;
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
         if (!ir_is_variable(inst) || ir_built_in(inst) != SpvBuiltInFragCoord)
             continue;
         /* An entry point may list only one. */
         if (found || ir_pointee(inst->type) != single_type(module, 4))
-            return NULL;
+            return nullptr;
         found = inst;
     }
     return found ? found : declare_frag_coord(module);

@@ -8,10 +8,10 @@
 IrInst *single_type(IrModule *module, unsigned lanes);
 IrInst *build_scaled(const IrBuilder *builder, IrInst *value, IrInst *scalar);
 
-/* Finds or declares the built-in. Returns NULL unless every entry point can read it. */
+/* Finds or declares the built-in. Returns null unless every entry point can read it. */
 IrInst *find_frag_coord(IrModule *module);
 
-/* Along x and along y. `frag_coord` may be NULL. */
+/* Along x and along y. `frag_coord` may be null. */
 void build_quad_gradients(const IrBuilder *builder, IrInst *position, IrInst *frag_coord,
                           IrInst *gradients[2]);
 

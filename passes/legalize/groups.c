@@ -62,7 +62,7 @@ static bool needs_variable_pointer(const Groups *groups, IrInst *inst, unsigned 
 
 static void find_needed_groups(const Groups *groups, IrFunction *function)
 {
-    Choices pending = {0};
+    Choices pending = {};
     ir_foreach_in_function (function, inst)
         ir_foreach_id (inst, i)
             if (needs_variable_pointer(groups, inst, i))

@@ -36,7 +36,7 @@ bool group_is_legal(const Groups *groups, const Choice *leader);
 
 static inline Choice *choice_of(const Groups *groups, const IrInst *value)
 {
-    return value->stamp == groups->stamp ? value->data : NULL;
+    return value->stamp == groups->stamp ? value->data : nullptr;
 }
 
 #define foreach_input(choice, index)                                                               \

@@ -63,7 +63,7 @@ static void survey_opaque(IrModule *module, IrInst *inst, Survey *survey)
 
 static Survey survey_function(IrModule *module, IrFunction *function)
 {
-    Survey survey = {0};
+    Survey survey = {};
     ir_update_cfg(module, function);
     ir_foreach_in_function (function, inst) {
         survey.has_non_uniform |= (inst->flags & IR_NON_UNIFORM) != 0;

@@ -62,7 +62,7 @@ typedef bool PickFilter(const IrInst *pick, const void *context);
 IrInst *find_pick(const IrInst *inst, PickFilter *wanted, const void *context);
 
 /* Fails, naming the resources that `inst` may refer to and where it stands. */
-_Noreturn void fail_to_repair(IrModule *module, const IrInst *inst, const char *reason);
+[[noreturn]] void fail_to_repair(IrModule *module, const IrInst *inst, const char *reason);
 
 /* Each returns whether it changed the function. */
 bool select_array_elements(IrModule *module, IrFunction *function);

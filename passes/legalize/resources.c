@@ -10,7 +10,7 @@ IrInst *copy_as_candidate(IrModule *module, const IrInst *inst)
 {
     IrInst *copy = ir_copy_inst(module, inst);
     if (!(inst->flags & IR_DECORATED))
-        copy->notes = NULL;
+        copy->notes = nullptr;
     copy->flags |= IR_DECORATED;
     return copy;
 }
@@ -117,7 +117,7 @@ static IrInst *find_pick_within(const IrInst *inst, PickFilter *wanted, const vo
         if (pick)
             return pick;
     }
-    return NULL;
+    return nullptr;
 }
 
 IrInst *find_pick(const IrInst *inst, PickFilter *wanted, const void *context)
@@ -128,7 +128,7 @@ IrInst *find_pick(const IrInst *inst, PickFilter *wanted, const void *context)
 void fail_to_repair(IrModule *module, const IrInst *inst, const char *reason)
 {
     uint32_t stamp = ir_new_stamp(module);
-    IrInstVector queue = {0};
+    IrInstVector queue = {};
     const char *names = "";
     unsigned count = 0;
     ir_push(module->scratch, queue, (IrInst *)inst);

@@ -187,7 +187,7 @@ static void branch_on_tag(Sinker *sinker)
                            args[3].ref->block, args[1].ref->block);
     else
         ir_set_terminator(module, sinker->head, SpvOpSwitch, count, args);
-    sinker->head->merge = count == 2 ? NULL : sinker->tail;
+    sinker->head->merge = count == 2 ? nullptr : sinker->tail;
 }
 
 /* for (i = 0;; i++) if (i == tag) { consume(i); break; } */
@@ -275,12 +275,12 @@ void sink_consumers(IrModule *module, IrFunction *function)
     hoist_derivatives(module, function, ir_find_uniformity(module, function));
     Sinker sinker = {.module = module};
     ir_foreach_in_function (function, inst)
-        if (inst->op != IR_DEBUG && !is_derived(inst) && find_pick(inst, NULL, NULL))
+        if (inst->op != IR_DEBUG && !is_derived(inst) && find_pick(inst, nullptr, nullptr))
             ir_push(module->scratch, sinker.pending, inst);
     shorten_blocks(module, sinker.pending);
     for (uint32_t i = 0; i < sinker.pending.count; i++) {
         IrInst *inst = sinker.pending.items[i];
-        if (inst->block && (sinker.pick = find_pick(inst, NULL, NULL)))
+        if (inst->block && (sinker.pick = find_pick(inst, nullptr, nullptr)))
             sink(&sinker, inst);
     }
     ir_arena_release(module->scratch, mark);

@@ -7,7 +7,7 @@
 #include "ir/memory.h"
 #include "passes/promote/promote.h"
 
-/* The `map` of a stamped variable is its constant, or NULL while no store has been seen. */
+/* The `map` of a stamped variable is its constant, or null while no store has been seen. */
 static void note_uses(IrModule *module, IrInst *inst, uint32_t stamp, IrInstVector *loads)
 {
     ir_foreach_id (inst, i) {
@@ -15,8 +15,9 @@ static void note_uses(IrModule *module, IrInst *inst, uint32_t stamp, IrInstVect
         if (root->stamp != stamp || ir_is_chain(inst))
             continue;
         bool is_plain = !(inst->flags & IR_ORDERED);
-        IrInst *stored =
-            inst->op == SpvOpStore && !i && ir_pointer(inst) == root ? ir_store_value(inst) : NULL;
+        IrInst *stored = inst->op == SpvOpStore && !i && ir_pointer(inst) == root
+                             ? ir_store_value(inst)
+                             : nullptr;
         if (is_plain && inst->op == SpvOpLoad)
             ir_push(module->scratch, *loads, inst);
         else if (is_plain && stored && ir_is_constant(stored) &&
@@ -51,10 +52,10 @@ bool pass_forward_constant_globals(IrModule *module)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     uint32_t stamp = ir_new_stamp(module);
-    IrFunctionVector functions = {0};
+    IrFunctionVector functions = {};
     if (stamp_candidates(module, stamp))
         functions = ir_call_order(module);
-    IrInstVector loads = {0};
+    IrInstVector loads = {};
     ir_foreach (functions, function) {
         ir_foreach_inst (&function->variables, variable)
             note_uses(module, variable, stamp, &loads);
@@ -66,7 +67,7 @@ bool pass_forward_constant_globals(IrModule *module)
     ir_foreach (loads, load) {
         const IrInst *root = ir_root(ir_pointer(load));
         IrInst *value =
-            root->stamp == stamp && root->map ? constant_at(module, load, root->map) : NULL;
+            root->stamp == stamp && root->map ? constant_at(module, load, root->map) : nullptr;
         if (value && value->type == load->type) {
             ir_replace(load, value);
             changed = true;

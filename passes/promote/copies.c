@@ -142,7 +142,7 @@ static bool make_table(IrModule *module, IrInst *variable, const Copy *copy, uin
         IrInst *value = constant_at(module, load, constant);
         if (value)
             ir_replace(load, value);
-        changed |= value != NULL;
+        changed |= value != nullptr;
     }
     if (constant->stamp == stamp && constant->map->flags == variable->flags) {
         ir_replace(variable, constant->map);

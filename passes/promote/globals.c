@@ -25,7 +25,7 @@ typedef struct {
 
 static Usage *usage_of(const Globals *globals, const IrInst *variable)
 {
-    return variable->stamp == globals->stamp ? variable->data : NULL;
+    return variable->stamp == globals->stamp ? variable->data : nullptr;
 }
 
 static bool start_usages(Globals *globals)
@@ -34,7 +34,7 @@ static bool start_usages(Globals *globals)
     ir_foreach_inst (&globals->module->sections[IR_GLOBALS], inst) {
         if (inst->op != SpvOpVariable)
             continue;
-        Usage *target = ir_initializer(inst) ? usage_of(globals, ir_initializer(inst)) : NULL;
+        Usage *target = ir_initializer(inst) ? usage_of(globals, ir_initializer(inst)) : nullptr;
         if (target)
             *target = (Usage){.is_read = true, .must_stay_global = true};
         bool is_shared = ir_storage(inst) == SpvStorageClassWorkgroup;
@@ -103,7 +103,7 @@ static void localize(Globals *globals, Use use)
             ir_pointer_type(globals->module, SpvStorageClassFunction, ir_pointee(variable->type));
         local->args[0].word = SpvStorageClassFunction;
         local->location = function->inst.location;
-        ir_insert(&function->variables, NULL, local);
+        ir_insert(&function->variables, nullptr, local);
     }
     use.user->args[use.operand].ref = usage->local;
     globals->has_changed = true;
@@ -113,7 +113,7 @@ bool pass_localize_globals(IrModule *module)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Globals globals = {.module = module, .stamp = ir_new_stamp(module)};
-    IrFunctionVector functions = {0};
+    IrFunctionVector functions = {};
     if (start_usages(&globals)) {
         functions = ir_call_order(module);
         discount_entry_points(module);

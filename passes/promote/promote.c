@@ -32,11 +32,11 @@ IrInst *constant_at(IrModule *module, IrInst *load, IrInst *constant)
     AccessPath path;
     IrBuilder builder = ir_builder_before(module, load);
     if (!find_access_path(ir_pointer(load), &path))
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < path.count; i++) {
         uint32_t member;
         if (!is_member_index(constant->type, path.indices[i].ref, &member))
-            return NULL;
+            return nullptr;
         constant = ir_build_extract(&builder, constant, member);
     }
     return constant;
@@ -63,7 +63,7 @@ IrInstVector find_accesses(IrModule *module, IrFunction *function)
 {
     ir_update_cfg(module, function);
     uint32_t stamp = ir_new_stamp(module);
-    IrInstVector accesses = {0};
+    IrInstVector accesses = {};
     ir_reserve(module->scratch, accesses, 64);
     ir_foreach_inst (&function->variables, variable)
         variable->stamp = stamp;

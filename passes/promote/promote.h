@@ -18,7 +18,7 @@ bool find_access_path(const IrInst *pointer, AccessPath *path);
 /* Whether `index` is a constant that names a member of `type`. */
 bool is_member_index(const IrInst *type, const IrInst *index, uint32_t *member);
 
-/* What `load` gives if its variable holds `constant`; NULL if an index is not known. */
+/* What `load` gives if its variable holds `constant`; null if an index is not known. */
 IrInst *constant_at(IrModule *module, IrInst *load, IrInst *constant);
 
 /* Whether a local variable may be replaced by values or by other variables. */

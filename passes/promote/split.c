@@ -58,7 +58,7 @@ static Part *members_of(Splitter *splitter, Part *part)
 
 static Part *root_part(const Splitter *splitter, const IrInst *pointer)
 {
-    return pointer->stamp == splitter->stamp ? pointer->data : NULL;
+    return pointer->stamp == splitter->stamp ? pointer->data : nullptr;
 }
 
 /* `pins` is for a use that needs the pointer itself. */
@@ -254,7 +254,7 @@ static bool start_variables(Splitter *splitter)
         if (!is_splittable(variable))
             continue;
         Part *part = ir_new(splitter->module->scratch, Part, 1);
-        *part = (Part){.type = type, .stores = ir_initializer(variable) != NULL};
+        *part = (Part){.type = type, .stores = ir_initializer(variable) != nullptr};
         variable->stamp = splitter->stamp;
         variable->data = part;
         found = true;

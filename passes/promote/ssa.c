@@ -18,7 +18,7 @@ typedef struct BlockList {
 
 typedef struct {
     IrInst *variable;
-    IrInst *value;              /* The current one, while renaming; NULL is undefined. */
+    IrInst *value;              /* The current one, while renaming; null is undefined. */
     const IrBlock *value_block; /* Where that was set. */
     IrInstVector declares;      /* The DebugDeclares that renaming has passed. */
     BlockList *stores;
@@ -52,7 +52,7 @@ typedef struct {
 
 static inline Slot *slot_of(const Ssa *ssa, const IrInst *pointer)
 {
-    return pointer->stamp == ssa->stamp ? pointer->data : NULL;
+    return pointer->stamp == ssa->stamp ? pointer->data : nullptr;
 }
 
 static void prepend(Ssa *ssa, BlockList **list, IrBlock *block)
@@ -82,9 +82,9 @@ static void record_access(Ssa *ssa, Slot *slot, IrInst *inst)
     bool overwrites = is_store && ir_pointer(inst) == slot->variable;
     bool is_stored_here = slot->stores && slot->stores->block == block;
     if (!slot->is_accessed)
-        slot->scope = overwrites ? block : NULL;
+        slot->scope = overwrites ? block : nullptr;
     else if (slot->scope && !ir_dominates(slot->scope, block))
-        slot->scope = NULL;
+        slot->scope = nullptr;
     slot->is_accessed = true;
     if (!overwrites && !is_stored_here) {
         slot->crosses_blocks = true;
@@ -163,7 +163,7 @@ static void place_phis(Ssa *ssa, Slot *slot)
             phi->stamp = ssa->phi_stamp;
             phi->data = slot;
             for (unsigned i = 0; i < block->edge_count; i++)
-                ir_phi_append(phi, NULL, block->edges[i]);
+                ir_phi_append(phi, nullptr, block->edges[i]);
             if (state->queued_for != slot)
                 prepend(ssa, &slot->stores, block);
             state->queued_for = slot;
@@ -222,7 +222,7 @@ static void describe(Ssa *ssa, const Slot *slot, IrInst *value, const AccessPath
         const IrInst *declare = slot->declares.items[i];
         if (!i || ir_is_within_frame(ssa->module, before, declare))
             ir_describe(ssa->module, declare, value, path ? path->count : 0,
-                        path ? path->indices : NULL, before);
+                        path ? path->indices : nullptr, before);
     }
 }
 
@@ -234,7 +234,7 @@ static void pass_declare(Ssa *ssa, Slot *slot, IrInst *declare)
          i++)
         block = block->edges[0]->block;
     if (slot->value && block == slot->value_block)
-        ir_describe(ssa->module, declare, current_value(ssa, slot), 0, NULL, declare);
+        ir_describe(ssa->module, declare, current_value(ssa, slot), 0, nullptr, declare);
     ir_push(ssa->module->scratch, slot->declares, declare);
 }
 
@@ -295,10 +295,10 @@ static void rename_block(Ssa *ssa, IrBlock *block)
         undo->slot->value = undo->value;
         undo->slot->value_block = undo->value_block;
     }
-    IrInst *body = ir_has_debug_info(ssa->module) ? ir_first_after_phis(block) : NULL;
+    IrInst *body = ir_has_debug_info(ssa->module) ? ir_first_after_phis(block) : nullptr;
     for (IrInst *phi = block->first; phi->stamp == ssa->phi_stamp; phi = phi->next) {
         set_value(ssa, phi->data, phi, block);
-        describe(ssa, phi->data, phi, NULL, body);
+        describe(ssa, phi->data, phi, nullptr, body);
     }
     const BlockState *state = &ssa->blocks[block->order];
     for (uint32_t i = state[0].first_access; i < state[1].first_access; i++)

@@ -21,7 +21,7 @@ typedef struct {
     bool has_offset, is_row_major;
 } Member;
 
-static _Noreturn void fail_block(const Checker *checker, const char *problem)
+[[noreturn]] static void fail_block(const Checker *checker, const char *problem)
 {
     ir_fail(checker->module, "push-constant block %s %s",
             ir_display_name(checker->module, checker->variable), problem);
@@ -121,7 +121,7 @@ uint64_t pass_push_constant_size(IrModule *module, const IrInst *variable)
     if (ir_decoration(variable, SpvDecorationBinding) ||
         ir_decoration(variable, SpvDecorationDescriptorSet))
         fail_block(&checker, "takes no Binding or DescriptorSet; remove the decoration");
-    IrInst *type = variable->op == SpvOpVariable ? ir_pointee(variable->type) : NULL;
+    IrInst *type = variable->op == SpvOpVariable ? ir_pointee(variable->type) : nullptr;
     if (type && (type->op != SpvOpTypeStruct || !ir_decoration(type, SpvDecorationBlock)))
         fail_block(&checker, "must be a struct that is decorated Block, with an Offset on each "
                              "member; no layout is invented");
@@ -167,7 +167,7 @@ static void check_entry_point(IrUses uses, const IrInst *entry, uint64_t max_siz
     IrModule *module = uses.module;
     IrFunctionVector functions;
     IrInstVector variables = ir_variables_used(uses, ir_entry_function(entry), &functions);
-    const IrInst *first = NULL;
+    const IrInst *first = nullptr;
     ir_foreach (variables, variable) {
         if (ir_storage(variable) != SpvStorageClassPushConstant)
             continue;

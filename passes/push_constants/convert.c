@@ -127,7 +127,7 @@ bool pass_make_push_constants(IrModule *module, IrInstVector buffers)
         variable->args[0].word = SpvStorageClassPushConstant;
         variable->stamp = converted;
         ir_drop_notes(module, variable, is_descriptor_decoration);
-        ir_move(&module->sections[IR_GLOBALS], NULL, variable);
+        ir_move(&module->sections[IR_GLOBALS], nullptr, variable);
     }
     bool needs_legalizing = false;
     ir_foreach (module->functions, function)

@@ -15,12 +15,12 @@ void pass_remove_dont_inline(IrModule *module)
 static IrFunction *new_wrapper(IrModule *module, unsigned terminator)
 {
     IrFunction *wrapper = ir_new_function(module);
-    IrInst *type = wrapper->inst.type = ir_intern(module, SpvOpTypeVoid, &ir_no_type, 0, NULL);
+    IrInst *type = wrapper->inst.type = ir_intern(module, SpvOpTypeVoid, &ir_no_type, 0, nullptr);
     wrapper->inst.id_mask = ir_opcode_info(SpvOpFunction)->id_mask;
     wrapper->inst.args[0].word = SpvFunctionControlDontInlineMask;
     wrapper->inst.args[1].ref = ir_intern(module, SpvOpTypeFunction, &ir_no_type, IR_ARGS({type}));
     wrapper->entry = ir_new_block(module, wrapper);
-    ir_set_terminator(module, wrapper->entry, terminator, 0, NULL);
+    ir_set_terminator(module, wrapper->entry, terminator, 0, nullptr);
     ir_push(module->arena, wrapper->blocks, wrapper->entry);
     ir_push(module->arena, module->functions, wrapper);
     return wrapper;
@@ -35,7 +35,7 @@ static void wrap_kill(IrModule *module, IrBlock *block, IrFunction **wrapper)
     block->function->is_leaf = false;
     IrInst *type = block->function->inst.type;
     if (type->op == SpvOpTypeVoid)
-        ir_set_terminator(module, block, SpvOpReturn, 0, NULL);
+        ir_set_terminator(module, block, SpvOpReturn, 0, nullptr);
     else
         ir_set_terminator(module, block, SpvOpReturnValue, IR_ARGS({ir_undef(module, type)}));
 }
@@ -53,7 +53,7 @@ void pass_wrap_kills(IrModule *module)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrFunctionVector order = ir_call_order(module);
     uint32_t continues = ir_new_stamp(module);
-    IrFunction *wrappers[2] = {0};
+    IrFunction *wrappers[2] = {};
     for (uint32_t i = order.count; i--;) {
         IrFunction *function = order.items[i];
         bool is_in_continue = function->inst.stamp == continues;

@@ -24,7 +24,7 @@ void pass_combine_chains(IrModule *module, IrFunction *function)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);
     uint32_t stamp = ir_new_stamp(module);
-    IrInstVector users = {0};
+    IrInstVector users = {};
     ir_foreach_in_function (function, inst) {
         if (ir_may_use_pointers(inst))
             ir_push(module->scratch, users, inst);

@@ -82,7 +82,7 @@ static void open_type(Finder *finder, IrInst *type)
         close_types(finder, type);
 }
 
-/* Where the indices of an instruction start, and the type that they lead into; NULL if none. */
+/* Where the indices of an instruction start, and the type that they lead into; null if none. */
 static inline IrInst *indexed_type(const IrInst *inst, unsigned *first)
 {
     *first = inst->op == SpvOpCompositeInsert ? 2 : 1;
@@ -90,7 +90,7 @@ static inline IrInst *indexed_type(const IrInst *inst, unsigned *first)
         return ir_pointee(ir_pointer(inst)->type);
     if (inst->op == SpvOpCompositeExtract || inst->op == SpvOpCompositeInsert)
         return ir_arg(inst, *first - 1)->type;
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t index_at(const IrInst *inst, unsigned at)
@@ -237,7 +237,7 @@ void pass_remove_dead_members(IrModule *module)
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Finder finder = {.module = module, .open = ir_new_stamp(module)};
     IrBlock *globals = &module->sections[IR_GLOBALS];
-    IrInstVector structs = {0};
+    IrInstVector structs = {};
     ir_foreach_inst (globals, inst) {
         if (inst->op == SpvOpTypeStruct) {
             start_members(module, inst);

@@ -16,7 +16,8 @@ static bool is_invariant(const IrInst *inst, const IrBlock *loop)
 /* The block ahead of a loop may lie in another loop that ends there, and would run more often. */
 static bool has_preheader(const IrBlock *loop)
 {
-    return loop->dominator && loop->dominator->loop == (loop->header ? loop->header->loop : NULL);
+    return loop->dominator &&
+           loop->dominator->loop == (loop->header ? loop->header->loop : nullptr);
 }
 
 void pass_hoist_invariants(IrModule *module, IrFunction *function)

@@ -256,7 +256,7 @@ static void find_qualifiers(Upgrader *upgrader)
 static void upgrade_functions(Upgrader *upgrader)
 {
     IrModule *module = upgrader->module;
-    IrFunctionVector controllers = {0};
+    IrFunctionVector controllers = {};
     uint32_t controls = ir_new_stamp(module);
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry)
         if (entry->op == SpvOpEntryPoint &&

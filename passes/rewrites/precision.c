@@ -41,9 +41,8 @@ static bool has_half_form(const IrInst *inst)
     return moves_floats(inst) || ir_effects(inst) & IR_SPECULATABLE;
 }
 
-void pass_relax_floats(IrModule *module, IrFunction *function)
+void pass_relax_floats(IrModule *, IrFunction *function)
 {
-    (void)module;
     ir_foreach_in_function (function, inst) {
         bool is_comparison = inst->op >= SpvOpFOrdEqual && inst->op <= SpvOpFUnordGreaterThanEqual;
         bool is_read = inst->op == SpvOpLoad || inst->op == SpvOpCompositeExtract ||
@@ -135,7 +134,7 @@ static void choose_width(const Converter *converter, IrInst *inst)
     allow_half_arithmetic(converter->module);
     inst->type = with_width(converter->module, inst->type, 16);
     inst->stamp = converter->narrowed;
-    inst->map = NULL;
+    inst->map = nullptr;
 }
 
 static void convert_operands(const Converter *converter, IrInst *inst)

@@ -45,7 +45,7 @@ void pass_set_maximal_reconvergence(IrModule *module, bool is_wanted)
         IrInst *function = &ir_entry_function(entry)->inst;
         function->stamp = done;
         ir_add_extension(module, extension);
-        ir_insert(modes, NULL,
+        ir_insert(modes, nullptr,
                   ir_make_inst(module, SpvOpExecutionMode, &ir_no_type,
                                IR_ARGS({function}, {.word = MODE_MAXIMALLY_RECONVERGES})));
     }

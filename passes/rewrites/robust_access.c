@@ -8,7 +8,7 @@
 #include "passes/legalize/legalize.h"
 #include "passes/rewrites/rewrites.h"
 
-static _Noreturn void fail_at(IrModule *module, const IrInst *inst, const char *reason)
+[[noreturn]] static void fail_at(IrModule *module, const IrInst *inst, const char *reason)
 {
     ir_fail(module, "cannot make %s in %s robust: %s", ir_opcode_name(inst->op),
             ir_display_location(module, inst), reason);

@@ -52,9 +52,9 @@ static void record_write(Loads *loads, IrMemory memory, IrInst *pointer)
 void loads_enter_block(Loads *loads, const IrBlock *block, bool forgets_all)
 {
     if (forgets_all || (block->function->is_unstructured && block->edge_count > 1))
-        record_write(loads, UINT32_MAX, NULL);
+        record_write(loads, UINT32_MAX, nullptr);
     else if (block->loop == block) /* The loop may be waiting for another invocation. */
-        record_write(loads, loads->loop_writes[block->order] | IR_MEMORY_WORKGROUP, NULL);
+        record_write(loads, loads->loop_writes[block->order] | IR_MEMORY_WORKGROUP, nullptr);
 }
 
 static bool has_own_memory(const IrInst *root)
@@ -112,14 +112,14 @@ static Known *known_at(Loads *loads, const IrInst *access, IrMemory memory)
     Known *known = pointer->data;
     if (known->value && (!ir_dominates(known->block, access->block) ||
                          !is_unchanged(loads, pointer, memory, known->clock)))
-        *known = (Known){0};
+        *known = (Known){};
     return known;
 }
 
 static void visit_load(Loads *loads, IrInst *load, IrMemory memory)
 {
     Known *known = known_at(loads, load, memory);
-    IrInst *value = known->value ? ir_resolve(known->value) : NULL;
+    IrInst *value = known->value ? ir_resolve(known->value) : nullptr;
     if (value && value->type == load->type && !(value->flags & ~load->flags & IR_RELAXED)) {
         ir_replace(load, value);
         return;
@@ -146,7 +146,7 @@ static void visit_store(Loads *loads, IrInst *store, IrMemory memory)
         ir_remove(known->store);
     record_write(loads, memory, pointer);
     /* A rounding mode holds only on the way into memory. */
-    *known = value->flags & IR_DECORATED ? (Known){0}
+    *known = value->flags & IR_DECORATED ? (Known){}
                                          : (Known){value, store->block, store, loads->clock, reads};
 }
 
@@ -158,10 +158,10 @@ void loads_visit(Loads *loads, IrInst *inst)
         ir_storage(ir_root(ir_pointer(inst))) != SpvStorageClassFunction)
         return;
     if (!is_access)
-        record_write(loads, ir_memory_written(inst), NULL);
+        record_write(loads, ir_memory_written(inst), nullptr);
     else if (ir_is_ordered(inst)) /* It may be what makes another invocation's writes visible. */
         record_write(loads, memory | IR_MEMORY_BUFFERS | IR_MEMORY_WORKGROUP | IR_MEMORY_OTHER,
-                     NULL);
+                     nullptr);
     else if (memory && inst->op == SpvOpLoad)
         visit_load(loads, inst, memory);
     else if (memory)

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t reads[IR_MEMORY_CLASSES]; /* How many there have been. */
     struct {
         IrMemory memory;
-        IrInst *pointer; /* NULL if it is not known. */
+        IrInst *pointer; /* Null if it is not known. */
     } recent[RECENT_WRITES];
 } Loads;
 

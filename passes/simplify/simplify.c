@@ -31,7 +31,7 @@ static bool edge_is_live(const Simplifier *simplifier, const IrInst *edge, const
 
 static IrInst *only_value(const Simplifier *simplifier, IrInst *phi)
 {
-    IrInst *only = NULL;
+    IrInst *only = nullptr;
     bool has_undefined = false, is_mixed = false;
     for (unsigned i = 0; i < ir_phi_count(phi); i++) {
         IrInst *value = ir_phi_value(phi, i);
@@ -48,7 +48,7 @@ static IrInst *only_value(const Simplifier *simplifier, IrInst *phi)
         return ir_undef(simplifier->builder.module, phi->type);
     if (is_mixed || (has_undefined && !ir_is_global(only) &&
                      (only->block == phi->block || !ir_dominates(only->block, phi->block))))
-        return NULL;
+        return nullptr;
     return only;
 }
 
@@ -112,7 +112,7 @@ static IrBlock *only_target(const IrInst *terminator)
     if (!ir_scalar_bits(ir_condition(terminator), &bits)) {
         ir_foreach_target (terminator, i)
             if (ir_target(terminator, i) != ir_target(terminator, 1))
-                return NULL;
+                return nullptr;
         return ir_target(terminator, 1);
     }
     if (terminator->op == SpvOpBranchConditional)

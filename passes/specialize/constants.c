@@ -12,7 +12,7 @@ static bool is_spec_scalar(const IrInst *inst)
 
 bool find_spec_id(const IrInst *inst, uint32_t *id)
 {
-    const IrNote *note = is_spec_scalar(inst) ? ir_decoration(inst, SpvDecorationSpecId) : NULL;
+    const IrNote *note = is_spec_scalar(inst) ? ir_decoration(inst, SpvDecorationSpecId) : nullptr;
     if (note)
         *id = ir_note_value(note);
     return note;
@@ -67,21 +67,21 @@ static bool has_constant_operands(const IrInst *inst)
     return true;
 }
 
-/* Lets the folder see the operation as the instruction that it names. NULL if it stays one. */
+/* Lets the folder see the operation as the instruction that it names. Null if it stays one. */
 static IrInst *evaluate(IrModule *module, const IrInst *operation)
 {
     uint32_t op = ir_word(operation, 0);
     if (!ir_is_core_opcode(op) || !has_constant_operands(operation))
-        return NULL;
+        return nullptr;
     IrInst *inst =
         ir_make_inst(module, op, operation->type, operation->count - 1, operation->args + 1);
     if (!(ir_effects(inst) & IR_MERGEABLE) || ir_is_pointer(inst->type) ||
         inst->count < ir_opcode_info(op)->min_count || !ir_operands_fit(inst))
-        return NULL;
-    IrBlock nowhere = {0};
+        return nullptr;
+    IrBlock nowhere = {};
     IrBuilder builder = {module, &nowhere, .folds = IR_FOLD_CONSTANTS | IR_FOLD_STRUCTURE};
     IrInst *value = ir_emit(&builder, inst);
-    return ir_is_constant(value) && value->type == operation->type ? value : NULL;
+    return ir_is_constant(value) && value->type == operation->type ? value : nullptr;
 }
 
 /* The folder declares what it makes last of all. It nests new constants only a few levels deep. */
@@ -101,7 +101,7 @@ void pass_fold_spec_constants(IrModule *module)
     uint32_t declared = ir_new_stamp(module);
     bool has_folded = false;
     for (IrInst *inst = module->sections[IR_GLOBALS].first, *next; inst; inst = next) {
-        IrInst *value = inst->op == SpvOpSpecConstantOp ? evaluate(module, inst) : NULL;
+        IrInst *value = inst->op == SpvOpSpecConstantOp ? evaluate(module, inst) : nullptr;
         if (value)
             declare_before(inst, value, declared);
         bool was_specialized = !ir_is_constant(inst);
@@ -114,7 +114,7 @@ void pass_fold_spec_constants(IrModule *module)
         else if (inst->op == SpvOpSpecConstantComposite && has_constant_operands(inst))
             inst->op = SpvOpConstantComposite;
         inst->is_fresh |= was_specialized && ir_is_constant(inst);
-        has_folded |= value != NULL;
+        has_folded |= value != nullptr;
         module->edits += value || (was_specialized && ir_is_constant(inst));
     }
     if (has_folded)
@@ -149,7 +149,7 @@ void pass_check_sizes(IrModule *module)
 void pass_settle_local_sizes(IrModule *module)
 {
     ir_foreach_inst (&module->sections[IR_EXECUTION_MODES], mode) {
-        IrOperand args[] = {mode->args[0], {.word = SpvExecutionModeLocalSize}, {0}, {0}, {0}};
+        IrOperand args[] = {mode->args[0], {.word = SpvExecutionModeLocalSize}, {}, {}, {}};
         bool is_constant = ir_word(mode, 1) == SpvExecutionModeLocalSizeId;
         for (unsigned i = 2; is_constant && i < IR_LENGTH(args); i++)
             is_constant = ir_scalar_bits(ir_arg(mode, i), &args[i].word);

@@ -110,7 +110,7 @@ static IrInst *import_length(const Adder *adder, const IrInst *array)
     IrInst *copy = ir_make_inst(module, length->op, import_scalar_type(module, length->type),
                                 length->count, length->args);
     import_notes(adder, copy, length);
-    ir_insert(&module->sections[IR_GLOBALS], NULL, copy);
+    ir_insert(&module->sections[IR_GLOBALS], nullptr, copy);
     return copy;
 }
 
@@ -131,7 +131,7 @@ static IrInst *import_type(const Adder *adder, IrInst *type)
         copy->args[i].ref = import_type(adder, ir_member_type(type, i));
     import_notes(adder, copy, type);
     ir_classify_type(module, copy);
-    ir_insert(&module->sections[IR_GLOBALS], NULL, copy);
+    ir_insert(&module->sections[IR_GLOBALS], nullptr, copy);
     return copy;
 }
 
@@ -181,7 +181,7 @@ static IrInst *declare_input(const Adder *adder, IrInst *foreign_type, bool is_p
     IrInst *input =
         ir_make_inst(module, SpvOpVariable, ir_pointer_type(module, SpvStorageClassInput, type),
                      IR_ARGS({.word = SpvStorageClassInput}));
-    ir_insert(&module->sections[IR_GLOBALS], NULL, input);
+    ir_insert(&module->sections[IR_GLOBALS], nullptr, input);
     return input;
 }
 
@@ -234,7 +234,7 @@ static IrInstVector find_or_add_inputs(const Adder *adder)
     ir_foreach (outputs->varyings, output)
         if (output.is_matched)
             output.variable->stamp = in_use;
-    IrInstVector inputs = {0};
+    IrInstVector inputs = {};
     const Varying *declared = adder->pair.inputs.varyings.items;
     ir_foreach (outputs->varyings, output) {
         IrInst *input, *variable = output.variable;
@@ -261,7 +261,7 @@ static void list_in_order(IrModule *module, IrInst *entry, IrInstVector inputs)
     uint32_t waiting = ir_new_stamp(module);
     ir_foreach (inputs, input)
         input->stamp = waiting;
-    IrInstVector listed = {0};
+    IrInstVector listed = {};
     for (unsigned i = IR_ENTRY_INTERFACE; i < entry->count; i++)
         if (ir_arg(entry, i)->stamp != waiting)
             ir_push(module->arena, listed, ir_arg(entry, i));
@@ -270,7 +270,7 @@ static void list_in_order(IrModule *module, IrInst *entry, IrInstVector inputs)
             continue;
         input->stamp = 0;
         ir_push(module->arena, listed, input);
-        ir_move(&module->sections[IR_GLOBALS], NULL, input);
+        ir_move(&module->sections[IR_GLOBALS], nullptr, input);
     }
     ir_set_interface(module, entry, listed);
 }

@@ -46,7 +46,7 @@ static uint32_t count_parts(const IrInst *type)
     return count;
 }
 
-static _Noreturn void fail_split(IrModule *module, const IrInst *variable, const char *reason)
+[[noreturn]] static void fail_split(IrModule *module, const IrInst *variable, const char *reason)
 {
     ir_fail(module, "cannot split %s: %s", ir_display_name(module, variable), reason);
 }
@@ -66,7 +66,7 @@ static IrInst *new_part(IrModule *module, const Split *split, IrInst *type, uint
             copy->args[1].word = location;
         ir_attach_note(part, copy);
     }
-    ir_insert(&module->sections[IR_GLOBALS], NULL, part);
+    ir_insert(&module->sections[IR_GLOBALS], nullptr, part);
     return part;
 }
 
@@ -187,7 +187,7 @@ static void redirect(IrModule *module, IrInst *inst, uint32_t stamp)
 /* Returns the stamp of the variables that now have a Split. */
 static uint32_t make_parts(IrModule *module)
 {
-    IR_VECTOR(Varying) varyings = {0};
+    IR_VECTOR(Varying) varyings = {};
     ir_foreach_inst (&module->sections[IR_ENTRY_POINTS], entry) {
         Side side = {.module = module, .entry = entry};
         find_varyings(&side, SpvStorageClassInput);

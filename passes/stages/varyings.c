@@ -90,7 +90,8 @@ static const char *display_entry_point(const Side *side)
                      ir_display_text(side->module, entry_name(side->entry)));
 }
 
-static _Noreturn void fail_variable(const Side *side, const Varying *varying, const char *problem)
+[[noreturn]] static void fail_variable(const Side *side, const Varying *varying,
+                                       const char *problem)
 {
     ir_fail(side->module, "%s of %s %s", ir_display_name(side->module, varying->variable),
             display_entry_point(side), problem);
@@ -111,9 +112,9 @@ static void read_decorations(Collector *collector, Varying *varying)
         collector->has_location = true;
     }
     varying->component = component ? ir_note_value(component) : 0;
-    varying->is_patch |= decoration_of(varying, SpvDecorationPatch) != NULL;
-    varying->is_per_primitive |= decoration_of(varying, SpvDecorationPerPrimitiveEXT) != NULL;
-    varying->is_flat |= decoration_of(varying, SpvDecorationFlat) != NULL;
+    varying->is_patch |= decoration_of(varying, SpvDecorationPatch) != nullptr;
+    varying->is_per_primitive |= decoration_of(varying, SpvDecorationPerPrimitiveEXT) != nullptr;
+    varying->is_flat |= decoration_of(varying, SpvDecorationFlat) != nullptr;
 }
 
 static void add_varying(Collector *collector, Varying varying)
@@ -216,7 +217,8 @@ static const char *display_varying(IrModule *module, const Varying *varying)
                      varying->component);
 }
 
-static _Noreturn void fail_input(const StagePair *pair, const Varying *input, const Varying *output)
+[[noreturn]] static void fail_input(const StagePair *pair, const Varying *input,
+                                    const Varying *output)
 {
     IrModule *module = pair->inputs.module;
     const char *subject = ir_format(module->arena, "input %s of %s", display_varying(module, input),
@@ -241,7 +243,7 @@ StagePair pair_stages(IrModule *producer, IrModule *consumer)
         Varying *output = pair.outputs.varyings.count
                               ? bsearch(&input, pair.outputs.varyings.items,
                                         pair.outputs.varyings.count, sizeof input, compare_places)
-                              : NULL;
+                              : nullptr;
         if (!output || !is_same_type(input.type, output->type) ||
             input.is_per_primitive != output->is_per_primitive)
             fail_input(&pair, &input, output);

@@ -9,7 +9,7 @@
 typedef struct {
     IrInst *variable;
     IrInst *type;         /* Without the array that has an element for each vertex or primitive. */
-    const IrInst *parent; /* The struct that it is a member of, or NULL. */
+    const IrInst *parent; /* The struct that it is a member of, or null. */
     uint32_t member, location, location_count, component;
     bool is_patch, is_per_primitive, is_flat;
     bool is_matched;

@@ -14,16 +14,16 @@ typedef struct {
     IrInstVector uses;               /* The chains and loads that handle whole blocks. */
 } Separator;
 
-/* The block that a pointer names, or that the array that it names is of; else NULL. */
+/* The block that a pointer names, or that the array that it names is of; else null. */
 static IrInst *block_of(const IrInst *pointer)
 {
     uint32_t storage = ir_storage(pointer);
     if (storage != SpvStorageClassUniform && storage != SpvStorageClassPushConstant)
-        return NULL;
+        return nullptr;
     IrInst *type = ir_pointee(pointer->type);
     if (ir_is_array(type))
         type = ir_member_type(type, 0);
-    return type->op == SpvOpTypeStruct && ir_decoration(type, SpvDecorationBlock) ? type : NULL;
+    return type->op == SpvOpTypeStruct && ir_decoration(type, SpvDecorationBlock) ? type : nullptr;
 }
 
 static void note_uses(Separator *separator, IrInst *inst)
@@ -34,7 +34,7 @@ static void note_uses(Separator *separator, IrInst *inst)
         block_of(inst)->stamp = separator->unfit;
     ir_foreach_id (inst, i) {
         IrInst *block =
-            ir_is_chain(inst) || inst->op == IR_DEBUG ? NULL : block_of(ir_arg(inst, i));
+            ir_is_chain(inst) || inst->op == IR_DEBUG ? nullptr : block_of(ir_arg(inst, i));
         if (!block || block->stamp == separator->unfit)
             continue;
         bool is_load = inst->op == SpvOpLoad && inst->type == block && inst->count == 1;
@@ -53,7 +53,7 @@ static bool marks_a_block(const IrNote *note)
 static IrInst *declare_copy(IrModule *module, const IrInst *type)
 {
     IrInst *copy = ir_copy_inst(module, type);
-    ir_insert(&module->sections[IR_GLOBALS], NULL, copy);
+    ir_insert(&module->sections[IR_GLOBALS], nullptr, copy);
     return copy;
 }
 
@@ -90,7 +90,7 @@ void pass_separate_block_types(IrModule *module)
         ir_foreach_in_function (function, inst)
             note_uses(&separator, inst);
     }
-    IrInstVector buffers = {0};
+    IrInstVector buffers = {};
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
         if (inst->op == SpvOpVariable && block_of(inst))
             ir_push(module->scratch, buffers, inst);
@@ -99,7 +99,7 @@ void pass_separate_block_types(IrModule *module)
     }
     ir_foreach (buffers, buffer)
         if (retype(&separator, buffer))
-            ir_move(&module->sections[IR_GLOBALS], NULL, buffer);
+            ir_move(&module->sections[IR_GLOBALS], nullptr, buffer);
     ir_foreach (separator.uses, inst) {
         if (ir_is_chain(inst))
             retype(&separator, inst);

@@ -13,7 +13,7 @@ static void *allocate(void *context, size_t size)
 {
     Heap *heap = context;
     if (++heap->calls == heap->failing_call)
-        return NULL;
+        return nullptr;
     heap->live++;
     /* Nothing may count on fresh memory being zero. */
     void *memory = malloc(size);
@@ -53,10 +53,10 @@ static bool split(spvopt_optimizer *optimizer, Module module, spvopt_module *res
 
 static bool specialize(spvopt_optimizer *optimizer, Module module, spvopt_module *result)
 {
-    spvopt_prepared *prepared = NULL;
+    spvopt_prepared *prepared = nullptr;
     bool succeeded = spvopt_add_flag(optimizer, "-O") &&
                      spvopt_prepare(optimizer, module.words, size_of(module), &prepared) &&
-                     spvopt_specialize(optimizer, prepared, &(spvopt_specialization){0}, result);
+                     spvopt_specialize(optimizer, prepared, &(spvopt_specialization){}, result);
     spvopt_prepared_destroy(prepared);
     return succeeded;
 }

@@ -15,7 +15,7 @@ static const struct {
 static Module compile_case(const char *path, const char *env, const char *arguments)
 {
     return compile_glsl(env, format_text("%s %s", strrchr(path, '.') + 1, arguments),
-                        read_whole_file(data_path(path), NULL));
+                        read_whole_file(data_path(path), nullptr));
 }
 
 TestEachFile(known_cases, give_their_output_in_other_versions_and_recipes,

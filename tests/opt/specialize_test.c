@@ -6,11 +6,11 @@
 #include "opt/spvopt.h"
 #include "tests/support/snippet.h"
 
-_Static_assert(sizeof(spvopt_specialization) == sizeof(VkSpecializationInfo) &&
-                   offsetof(spvopt_specialization, data) == offsetof(VkSpecializationInfo, pData) &&
-                   sizeof(spvopt_map_entry) == sizeof(VkSpecializationMapEntry) &&
-                   offsetof(spvopt_map_entry, offset) == offsetof(VkSpecializationMapEntry, offset),
-               "engines pass Vulkan's structures");
+static_assert(sizeof(spvopt_specialization) == sizeof(VkSpecializationInfo) &&
+                  offsetof(spvopt_specialization, data) == offsetof(VkSpecializationInfo, pData) &&
+                  sizeof(spvopt_map_entry) == sizeof(VkSpecializationMapEntry) &&
+                  offsetof(spvopt_map_entry, offset) == offsetof(VkSpecializationMapEntry, offset),
+              "engines pass Vulkan's structures");
 
 static Module shader(const char *env)
 {
@@ -140,7 +140,7 @@ static void *specialize_often(void *context)
         worker->succeeded = spvopt_specialize(worker->optimizer, worker->prepared, &specialization,
                                               &worker->result);
     }
-    return NULL;
+    return nullptr;
 }
 
 Test(specialize, threads_share_a_prepared_module)
@@ -150,10 +150,10 @@ Test(specialize, threads_share_a_prepared_module)
     for (int32_t i = 0; i < 3; i++) {
         workers[i] = (Worker){
             .prepared = prepared, .optimizer = spvopt_create(), .taps = i + 2, .succeeded = true};
-        cr_assert_eq(pthread_create(&workers[i].thread, NULL, specialize_often, &workers[i]), 0);
+        cr_assert_eq(pthread_create(&workers[i].thread, nullptr, specialize_often, &workers[i]), 0);
     }
     for (Worker *worker = workers; worker < workers + 3; worker++) {
-        pthread_join(worker->thread, NULL);
+        pthread_join(worker->thread, nullptr);
         cr_assert(worker->succeeded, "%s", spvopt_error(worker->optimizer));
         Module module = {worker->result.words, worker->result.word_count, "vulkan1.1", "result"};
         assert_output(module, format_text("%d 5 0", 2 * worker->taps));
@@ -212,7 +212,7 @@ Test(specialize, checks_map_entries)
         cr_assert_not(spvopt_specialize(optimizer, prepared, &specialization, &result));
         assert_contains(spvopt_error(optimizer), rows[i].error);
     }
-    cr_assert(spvopt_specialize(optimizer, prepared, NULL, &result));
+    cr_assert(spvopt_specialize(optimizer, prepared, nullptr, &result));
     spvopt_destroy(optimizer);
     spvopt_prepared_destroy(prepared);
 }

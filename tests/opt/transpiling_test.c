@@ -10,15 +10,15 @@ typedef struct {
 
 static const Language GLSL = {"glsl", "-V --version 460", ""};
 static const Language HLSL = {"hlsl", "--hlsl --shader-model 62", "-D -e main -Od"};
-static const Language MSL = {"msl", "--msl --msl-version 20300", NULL};
+static const Language MSL = {"msl", "--msl --msl-version 20300", nullptr};
 static const Language *const LANGUAGES[] = {&GLSL, &HLSL, &MSL};
 
-/* NULL if SPIRV-Cross refuses. */
+/* Null if SPIRV-Cross refuses. */
 static const char *translate(Module module, const Language *language)
 {
     save_module(module, "translated.spv");
     ShellResult result = shell(format_text("spirv-cross %s translated.spv", language->cross_flags));
-    return result.status ? NULL : result.out;
+    return result.status ? nullptr : result.out;
 }
 
 static Module prepare(Module module, const Language *language)

@@ -10,13 +10,13 @@
 const char *case_header(const char *path, const char *key)
 {
     const char *prefix = format_text(" %s: ", key);
-    char *text = read_whole_file(data_path(path), NULL);
+    char *text = read_whole_file(data_path(path), nullptr);
     for (char *line; (line = strsep(&text, "\n")) && strspn(line, "/;") > 0;) {
         line += strspn(line, "/;");
         if (strstr(line, prefix) == line)
             return line + strlen(prefix);
     }
-    return NULL;
+    return nullptr;
 }
 
 static Module build_case(const char *path)
@@ -29,7 +29,7 @@ static Module build_case(const char *path)
         skip_without_current_packages();
         return load_module(env, format_text("%.*s.raw.spv", (int)(dot - path), path));
     }
-    const char *source = read_whole_file(data_path(path), NULL);
+    const char *source = read_whole_file(data_path(path), nullptr);
     if (strcmp(dot, ".spvasm") == 0)
         return assemble(env, source);
     const char *arguments = case_header(path, "compile");
@@ -50,7 +50,7 @@ Module load_dxc_module(const char *path)
         skip_without_current_packages();
     int stem_length = (int)(strlen(path) - strlen("dxc/") - strlen(".raw.spv"));
     const char *key = format_text("\n%.*s.raw.spv\t", stem_length, path + strlen("dxc/"));
-    char *row = strstr(read_whole_file(data_path("dxc/manifest.tsv"), NULL), key);
+    char *row = strstr(read_whole_file(data_path("dxc/manifest.tsv"), nullptr), key);
     if (!row)
         fail_test("the manifest does not list %s", path);
     row += strlen(key);
@@ -66,7 +66,7 @@ static void free_data_files(struct criterion_test_params *parameters)
 struct criterion_test_params find_data_files(const char *pattern)
 {
     glob_t found;
-    if (glob(data_path(pattern), GLOB_BRACE, NULL, &found) != 0) {
+    if (glob(data_path(pattern), GLOB_BRACE, nullptr, &found) != 0) {
         fprintf(stderr, "no file matches %s\n", data_path(pattern));
         exit(EXIT_FAILURE);
     }

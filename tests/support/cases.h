@@ -20,12 +20,12 @@
 
 typedef struct {
     Module module;
-    const char *flags, *input, *output, *entry; /* NULL if the header lacks the key. */
+    const char *flags, *input, *output, *entry; /* Null if the header lacks the key. */
 } Case;
 
 Case load_case(const char *path);
 
-/* The first line of a key's value, or NULL. */
+/* The first line of a key's value, or null. */
 const char *case_header(const char *path, const char *key);
 
 /* A binary of tests/data/dxc, such as "dxc/engine/taa.raw.spv", with the environment that the

@@ -6,8 +6,6 @@
 #ifndef TESTS_SUPPORT_DRAW_H
 #define TESTS_SUPPORT_DRAW_H
 
-#include <stdbool.h>
-
 #include "tests/support/module.h"
 
 enum { PICTURE_SIDE = 32, PICTURE_VALUES = PICTURE_SIDE * PICTURE_SIDE * 4 };

@@ -6,7 +6,6 @@
 
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "tests/support/inspect.h"
@@ -18,7 +17,7 @@ enum { ROUNDS = 6 };
 typedef enum { CORE_LINE, DEBUG_LINE, DEBUG_SCOPE, LOCATION_KIND_COUNT } LocationKind;
 
 typedef struct {
-    const uint32_t *words; /* NULL for a location that is not in force. */
+    const uint32_t *words; /* Null for a location that is not in force. */
     const bool *is_id;     /* For each word. */
 } Operands;
 
@@ -69,15 +68,15 @@ static bool update_location(Graph *graph, Operands operands)
     if (opcode_of(words) == SpvOpLine)
         graph->location[CORE_LINE] = operands;
     else if (opcode_of(words) == SpvOpNoLine)
-        graph->location[CORE_LINE].words = NULL;
+        graph->location[CORE_LINE].words = nullptr;
     else if (debug_opcode == NonSemanticShaderDebugInfo100DebugLine)
         graph->location[DEBUG_LINE] = operands;
     else if (debug_opcode == NonSemanticShaderDebugInfo100DebugNoLine)
-        graph->location[DEBUG_LINE].words = NULL;
+        graph->location[DEBUG_LINE].words = nullptr;
     else if (debug_opcode == NonSemanticShaderDebugInfo100DebugScope)
         graph->location[DEBUG_SCOPE] = operands;
     else if (debug_opcode == NonSemanticShaderDebugInfo100DebugNoScope)
-        graph->location[DEBUG_SCOPE].words = NULL;
+        graph->location[DEBUG_SCOPE].words = nullptr;
     else
         return false;
     return true;
@@ -119,8 +118,8 @@ static Graph parse(Module module)
         .next_words = module.words + MODULE_HEADER_WORDS,
     };
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    if (spvBinaryParse(context, &graph, module.words, module.word_count, NULL, add_instruction,
-                       NULL) != SPV_SUCCESS)
+    if (spvBinaryParse(context, &graph, module.words, module.word_count, nullptr, add_instruction,
+                       nullptr) != SPV_SUCCESS)
         fail_test("cannot parse %s", module.name);
     spvContextDestroy(context);
     return graph;
@@ -180,7 +179,7 @@ static const char *find_unmatched(const Graph *graph, const Graph *other)
                                    sizeof(uint32_t),
                                graph->module.name);
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *find_difference(Module before, Module after)
@@ -188,7 +187,7 @@ const char *find_difference(Module before, Module after)
     if (before.words[1] != after.words[1])
         return format_text("%s has another SPIR-V version", after.name);
     Graph first = parse(before), second = parse(after);
-    const char *difference = NULL;
+    const char *difference = nullptr;
     /* Checking every round reports a difference before it has spread to its neighbours. */
     for (int round = 0; round < ROUNDS && !difference; round++) {
         refine_hashes(&first);

@@ -2,7 +2,6 @@
 
 #include <regex.h>
 #include <spirv-tools/libspirv.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,7 +76,7 @@ static const char *sort_names(char *list)
     char **names = allocate_for_test((strlen(list) + 1) * sizeof *names);
     size_t count = 0;
     char *rest;
-    for (char *name = strtok_r(list, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
+    for (char *name = strtok_r(list, " ", &rest); name; name = strtok_r(nullptr, " ", &rest))
         names[count++] = name;
     qsort(names, count, sizeof *names, compare_names);
     const char *sorted = "";
@@ -91,7 +90,7 @@ void assert_interface(Module module, const char *entry, const char *expected)
     const char *text = disassemble(module);
     const char *quoted = format_text("\"%s\"", entry);
     char *lines = format_text("%s", text), *rest;
-    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(nullptr, "\n", &rest)) {
         char *name = strstr(line, quoted);
         if (!name || strstr(line, "OpEntryPoint ") != line)
             continue;

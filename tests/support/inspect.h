@@ -27,7 +27,7 @@ void assert_no_opaque_values(Module module);
 /* The modules differ at most in ids, the order of declarations and blocks, duplicate constants,
  * and line or scope instructions that change nothing. */
 void assert_equivalent(Module before, Module after);
-const char *find_difference(Module before, Module after); /* NULL if they are equivalent. */
+const char *find_difference(Module before, Module after); /* Null if they are equivalent. */
 
 /* For walking the words: `instruction` points at the first word of each instruction in turn. */
 #define MODULE_HEADER_WORDS 5

@@ -22,7 +22,7 @@ Module assemble(const char *env, const char *text)
 {
     spv_context context = create_context(env);
     spv_binary binary;
-    spv_diagnostic diagnostic = NULL;
+    spv_diagnostic diagnostic = nullptr;
     if (spvTextToBinary(context, text, strlen(text), &binary, &diagnostic) != SPV_SUCCESS)
         fail_test("cannot assemble line %zu: %s", diagnostic->position.line + 1, diagnostic->error);
     size_t size = binary->wordCount * sizeof(uint32_t);
@@ -81,8 +81,8 @@ const char *validation_error(Module module, const char *flags)
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(
         options, strstr(flags, "--workgroup-scalar-block-layout"));
     spv_const_binary_t binary = {module.words, module.word_count};
-    spv_diagnostic diagnostic = NULL;
-    const char *error = NULL;
+    spv_diagnostic diagnostic = nullptr;
+    const char *error = nullptr;
     if (spvValidateWithOptions(context, options, &binary, &diagnostic) != SPV_SUCCESS)
         error = format_text("%s", diagnostic ? diagnostic->error : "no message");
     spvDiagnosticDestroy(diagnostic);
@@ -110,7 +110,7 @@ const char *disassemble(Module module)
         SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_NO_HEADER;
     spv_context context = create_context(module.env);
     spv_text text;
-    spv_diagnostic diagnostic = NULL;
+    spv_diagnostic diagnostic = nullptr;
     if (spvBinaryToText(context, module.words, module.word_count, options, &text, &diagnostic) !=
         SPV_SUCCESS)
         fail_test("cannot disassemble %s: %s", module.name, diagnostic->error);
@@ -123,6 +123,6 @@ const char *disassemble(Module module)
 void skip_without_current_packages(void)
 {
     const char *version = spvSoftwareVersionString();
-    if (strtol(version + (version[0] == 'v'), NULL, 10) < YEAR_OF_CURRENT_PACKAGES)
+    if (strtol(version + (version[0] == 'v'), nullptr, 10) < YEAR_OF_CURRENT_PACKAGES)
         cr_skip_test("needs newer Khronos packages than SPIRV-Tools %s", version);
 }

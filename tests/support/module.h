@@ -31,7 +31,7 @@ const char *data_path(const char *path);
 /* Writes the module to the test's folder (see shell.h). */
 void save_module(Module module, const char *name);
 
-/* The validator's message, or NULL for a valid module. Of `flags`, which may be "", only the ones
+/* The validator's message, or null for a valid module. Of `flags`, which may be "", only the ones
  * about block layout count. */
 const char *validation_error(Module module, const char *flags);
 void assert_valid(Module module);

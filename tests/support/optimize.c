@@ -45,7 +45,7 @@ static Outcome attempt(Module module, const char *flags)
         fail_test("out of memory");
     spvopt_set_log(optimizer, log_to_stream, log_stream);
 
-    Outcome outcome = {0};
+    Outcome outcome = {};
     spvopt_module result;
     if (add_flags(optimizer, format_text("--target-env=%s %s", module.env, flags)) &&
         spvopt_run(optimizer, module.words, module.word_count * sizeof(uint32_t), &result)) {

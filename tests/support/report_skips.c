@@ -31,9 +31,8 @@ ReportHook(POST_TEST)(struct criterion_test_stats *stats)
     reason->count++;
 }
 
-ReportHook(POST_ALL)(struct criterion_global_stats *stats)
+ReportHook(POST_ALL)(struct criterion_global_stats *)
 {
-    (void)stats;
     for (const Reason *reason = reasons; reason; reason = reason->next)
         fprintf(stderr, "[SKIP] %zu skipped: %s\n", reason->count, reason->text);
 }

@@ -26,7 +26,7 @@ static uint32_t parse_words(const char *text, uint32_t *words, uint32_t capacity
 {
     uint32_t count = 0;
     char *copy = format_text("%s", text ? text : ""), *rest;
-    for (char *word = strtok_r(copy, " :", &rest); word; word = strtok_r(NULL, " :", &rest)) {
+    for (char *word = strtok_r(copy, " :", &rest); word; word = strtok_r(nullptr, " :", &rest)) {
         if (count == capacity)
             fail_test("more than %u words in \"%s\"", capacity, text);
         words[count++] = parse_word(word);
@@ -75,7 +75,7 @@ static const Resource *preset_buffer(Resource *resources, uint32_t binding, cons
 {
     Resource *buffer = find_resource(resources, 0, binding);
     if (!buffer || !is_block(buffer))
-        return NULL;
+        return nullptr;
     memset(buffer->initial_words, 0, BUFFER_WORDS * sizeof(uint32_t));
     parse_words(words, buffer->initial_words, BUFFER_WORDS);
     return buffer;
@@ -95,9 +95,9 @@ RunResult run_with_options(Module module, RunOptions options)
     job.resources = reflect_resources(module, job.entry);
     parse_words(options.push_constants, job.push_constants, PUSH_CONSTANT_WORDS);
     preset_buffer(job.resources, INPUT_BINDING, options.input);
-    const Resource *output = preset_buffer(job.resources, OUTPUT_BINDING, NULL);
+    const Resource *output = preset_buffer(job.resources, OUTPUT_BINDING, nullptr);
     dispatch_job(&job);
-    return (RunResult){output ? output->final_words : NULL, job.resources};
+    return (RunResult){output ? output->final_words : nullptr, job.resources};
 }
 
 const uint32_t *resource_words(RunResult result, uint32_t set, uint32_t binding, uint32_t element)

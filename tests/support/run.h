@@ -31,7 +31,7 @@ typedef struct {
 } RunOptions;
 
 typedef struct {
-    const uint32_t *output; /* 4096 words, or NULL if the module has no output buffer. */
+    const uint32_t *output; /* 4096 words, or null if the module has no output buffer. */
     struct Resource *resources;
 } RunResult;
 

@@ -47,15 +47,15 @@ ShellResult shell(const char *command)
     char *script = format_text(
         "cd '%s'; exec </dev/null >../out 2>../err; PATH='%s':'%s':$PATH\n%s", scratch_path(""),
         dirname(format_text("%s", TEST_CLI)), dirname(format_text("%s", TEST_GLSLANG)), command);
-    char *arguments[] = {"bash", "-o", "pipefail", "-c", script, NULL};
+    char *arguments[] = {"bash", "-o", "pipefail", "-c", script, nullptr};
     pid_t child;
     int status;
-    if (posix_spawnp(&child, "bash", NULL, NULL, arguments, environ) != 0 ||
+    if (posix_spawnp(&child, "bash", nullptr, nullptr, arguments, environ) != 0 ||
         waitpid(child, &status, 0) < 0)
         fail_test("cannot run: %s", command);
     ShellResult result = {
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-        .err = read_whole_file(root_path("err"), NULL),
+        .err = read_whole_file(root_path("err"), nullptr),
     };
     result.out = read_whole_file(root_path("out"), &result.out_size);
     return result;

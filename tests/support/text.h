@@ -4,17 +4,17 @@
 
 #include <stddef.h>
 
-#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+#define PRINTF_LIKE [[gnu::format(printf, 1, 2)]]
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-PRINTF_LIKE _Noreturn void fail_test(const char *format, ...);
+PRINTF_LIKE [[noreturn]] void fail_test(const char *format, ...);
 
 /* Zeroed memory that lasts until the test ends. */
 void *allocate_for_test(size_t size);
 
 PRINTF_LIKE char *format_text(const char *format, ...);
 
-/* The content, followed by a zero byte that the size leaves out. `size` may be NULL. */
+/* The content, followed by a zero byte that the size leaves out. `size` may be null. */
 char *read_whole_file(const char *path, size_t *size);
 void write_whole_file(const char *path, const void *bytes, size_t size);
 

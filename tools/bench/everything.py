@@ -247,8 +247,9 @@ class Suite:
     def best_alone(self, modules: list[Path]) -> Iterator[WorkerRun | None]:
         """In turns, so that a slow spell of the machine meets all of them."""
         rounds = [[self.run_alone(module, []) for module in modules] for _ in range(CLOSE_ROUNDS)]
-        for runs in zip(*rounds, strict=True):
-            yield min(filter(None, runs), key=lambda run: run.cpu_seconds) if all(runs) else None
+        for index in range(len(modules)):
+            runs = [run for runs in rounds if (run := runs[index])]
+            yield min(runs, key=lambda run: run.cpu_seconds) if len(runs) == len(rounds) else None
 
     def growth(self, divisor: int) -> Iterator[Row]:
         yield "What grows", "From", "Larger kB", "Larger ms", "Time", "Memory", "Memory / size"

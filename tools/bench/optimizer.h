@@ -3,7 +3,6 @@
 #ifndef BENCH_OPTIMIZER_H
 #define BENCH_OPTIMIZER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,7 +15,7 @@ typedef struct {
 
 const char *optimizer_version(void);
 
-/* Returns NULL when memory runs out. */
+/* Returns null when memory runs out. */
 Optimizer *optimizer_create(void);
 void optimizer_destroy(Optimizer *optimizer);
 

@@ -40,11 +40,9 @@ static void keep_first_error(const char *message)
         (void)snprintf(first_error, sizeof first_error, "%s", message);
 }
 
-static void consume_message(spv_message_level_t level, const char *source,
-                            const spv_position_t *position, const char *message)
+static void consume_message(spv_message_level_t level, const char *, const spv_position_t *,
+                            const char *message)
 {
-    (void)source;
-    (void)position;
     if (level <= SPV_MSG_ERROR)
         keep_first_error(message);
 }
@@ -78,7 +76,7 @@ void optimizer_destroy(Optimizer *optimizer)
 static const char *after_prefix(const char *text, const char *prefix)
 {
     size_t length = strlen(prefix);
-    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+    return strncmp(text, prefix, length) == 0 ? text + length : nullptr;
 }
 
 /* Returns false for anything but a well-formed option; the library then judges it. */
@@ -96,7 +94,8 @@ static bool take_option(Optimizer *optimizer, const char *flag)
 
     const char *id_bound = after_prefix(flag, "--max-id-bound=");
     if (id_bound)
-        spvOptimizerOptionsSetMaxIdBound(optimizer->options, (uint32_t)strtoul(id_bound, NULL, 10));
+        spvOptimizerOptionsSetMaxIdBound(optimizer->options,
+                                         (uint32_t)strtoul(id_bound, nullptr, 10));
     else if (strcmp(flag, "--preserve-bindings") == 0)
         spvOptimizerOptionsSetPreserveBindings(optimizer->options, true);
     else if (strcmp(flag, "--preserve-spec-constants") == 0)
@@ -121,17 +120,16 @@ bool optimizer_configure(Optimizer *optimizer, char **flags, size_t flag_count)
     }
     spvOptimizerOptionsSetValidatorOptions(optimizer->options, optimizer->validator_options);
     spvOptimizerOptionsSetRunValidator(optimizer->options, false);
-    return optimizer_prepare(optimizer, (Words){0});
+    return optimizer_prepare(optimizer, (Words){});
 }
 
 /* A run uses up the registered passes: a second one would only copy the module. So each run gets a
  * new optimizer, made here, where the clock is not running. */
-bool optimizer_prepare(Optimizer *optimizer, Words input)
+bool optimizer_prepare(Optimizer *optimizer, Words)
 {
-    (void)input;
     first_error[0] = '\0';
     spvBinaryDestroy(optimizer->output);
-    optimizer->output = NULL;
+    optimizer->output = nullptr;
     spvOptimizerDestroy(optimizer->handle);
     optimizer->handle = spvOptimizerCreate(optimizer->environment);
     spvOptimizerSetMessageConsumer(optimizer->handle, consume_message);
@@ -152,8 +150,7 @@ bool optimizer_run(Optimizer *optimizer, Words input, Words *output)
     return true;
 }
 
-const char *optimizer_error(const Optimizer *optimizer)
+const char *optimizer_error(const Optimizer *)
 {
-    (void)optimizer;
     return first_error[0] ? first_error : "failed without a message";
 }

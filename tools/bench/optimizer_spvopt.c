@@ -26,12 +26,12 @@ Optimizer *optimizer_create(void)
 {
     Optimizer *optimizer = calloc(1, sizeof *optimizer);
     if (!optimizer)
-        return NULL;
+        return nullptr;
     optimizer->handle = spvopt_create();
     if (optimizer->handle)
         return optimizer;
     free(optimizer);
-    return NULL;
+    return nullptr;
 }
 
 void optimizer_destroy(Optimizer *optimizer)
@@ -73,7 +73,7 @@ bool optimizer_prepare(Optimizer *optimizer, Words input)
     if (!optimizer->specializes)
         return true;
     spvopt_prepared_destroy(optimizer->prepared);
-    optimizer->prepared = NULL;
+    optimizer->prepared = nullptr;
     optimizer->count = 0;
     if (!spvopt_prepare(optimizer->handle, input.words, input.count * sizeof *input.words,
                         &optimizer->prepared))

@@ -26,7 +26,7 @@ int main(int argc, char **argv)
 {
     static IrFailure failure;
     static IrArena arena = {.failure = &failure};
-    FileContent content = {0};
+    FileContent content = {};
     const char *problem = argc > 1 && read_file(argv[argc - 1], &content)
                               ? find_problem(&arena, argv + 1, content)
                               : "cannot read the module";

@@ -32,7 +32,7 @@ static double cpu_seconds(void)
 
 static long value_of(const char *line, const char *key)
 {
-    return strncmp(line, key, strlen(key)) == 0 ? strtol(line + strlen(key), NULL, 10) : 0;
+    return strncmp(line, key, strlen(key)) == 0 ? strtol(line + strlen(key), nullptr, 10) : 0;
 }
 
 /* Without the pages of the program's own files, which do not grow with the module. Not getrusage:
@@ -67,21 +67,21 @@ static size_t count_instructions(Words module)
     return count;
 }
 
-/* The caller frees the words. Returns NULL if the file cannot be read or ends inside a word. */
+/* The caller frees the words. Returns null if the file cannot be read or ends inside a word. */
 static uint32_t *read_words(const char *path, size_t *count)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
-        return NULL;
+        return nullptr;
     struct stat status;
-    uint32_t *words = NULL;
+    uint32_t *words = nullptr;
     if (fstat(fileno(file), &status) == 0 && (size_t)status.st_size % sizeof *words == 0) {
         *count = (size_t)status.st_size / sizeof *words;
         words = malloc((*count + 1) * sizeof *words);
     }
     if (words && fread(words, sizeof *words, *count, file) != *count) {
         free(words);
-        words = NULL;
+        words = nullptr;
     }
     (void)fclose(file);
     return words;
@@ -94,7 +94,7 @@ static void print_error(const char *message)
 
 static void measure_run(Optimizer *optimizer, Words input, bool is_first)
 {
-    Words output = {0};
+    Words output = {};
     bool prepared = optimizer_prepare(optimizer, input);
     double start = cpu_seconds();
     bool succeeded = prepared && optimizer_run(optimizer, input, &output);
@@ -143,7 +143,7 @@ int main(int argc, char **argv)
     }
     bool configured = optimizer_configure(optimizer, argv + 2, (size_t)argc - 2);
     if (configured)
-        measure_listed_files(optimizer, (unsigned)strtoul(argv[1], NULL, 10));
+        measure_listed_files(optimizer, (unsigned)strtoul(argv[1], nullptr, 10));
     else
         print_error(optimizer_error(optimizer));
     optimizer_destroy(optimizer);

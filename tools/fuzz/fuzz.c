@@ -18,20 +18,18 @@ static void run(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
     spvopt_run(optimizer, data, size, &result);
 }
 
-static void ignore_text(void *context, const char *text)
+static void ignore_text(void *, const char *)
 {
-    (void)context;
-    (void)text;
 }
 
 static void fuzz_reader(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
 {
-    spvopt_set_log(optimizer, ignore_text, NULL);
+    spvopt_set_log(optimizer, ignore_text, nullptr);
     spvopt_add_flag(optimizer, "--print-all");
     run(optimizer, data, size);
     if (!is_hexadecimal_module((const char *)data, size))
         return;
-    Decoding measured = decode_hexadecimal((const char *)data, size, NULL);
+    Decoding measured = decode_hexadecimal((const char *)data, size, nullptr);
     char *bytes = malloc(measured.size);
     decode_hexadecimal((const char *)data, size, bytes);
     free(bytes);
@@ -45,7 +43,7 @@ static void specialize(spvopt_optimizer *optimizer, const uint8_t *data, size_t 
     spvopt_add_flag(optimizer, "--skip-validation");
     if (!spvopt_prepare(optimizer, data, size, &prepared))
         return;
-    spvopt_specialize(optimizer, prepared, NULL, &result);
+    spvopt_specialize(optimizer, prepared, nullptr, &result);
     for (uint32_t id = 0; id < SPECIALIZED_IDS; id++) {
         spvopt_map_entry entry = {id, 0, sizeof value};
         spvopt_specialize(optimizer, prepared,
@@ -80,7 +78,7 @@ static void fuzz_flags(spvopt_optimizer *optimizer, const uint8_t *data, size_t 
         abort();
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
-    Config *config = NULL;
+    Config *config = nullptr;
     if (!read_config(path, &config))
         abort();
     for (char **flag = config->arguments; *flag; flag++)

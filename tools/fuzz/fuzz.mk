@@ -9,7 +9,7 @@ FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-r
 
 .PHONY: fuzz
 fuzz:
-	@$(MAKE) $(PARALLEL) --silent CC=clang BUILD=$(FUZZ_BUILD) CFLAGS='$(FUZZ_CFLAGS)' \
+	@$(MAKE) $(PARALLEL) --silent CC=clang-22 BUILD=$(FUZZ_BUILD) CFLAGS='$(FUZZ_CFLAGS)' \
 		$(FUZZ_BUILD)/fuzzer $(FUZZ_BUILD)/spvopt
 	@mkdir -p $(FUZZ_CORPUS)
 ifeq ($(FUZZ_TARGET),flags)

@@ -1,6 +1,5 @@
 #include "tools/gpu_time/device.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "tools/gpu_time/fail.h"
@@ -30,7 +29,7 @@ static VkPhysicalDevice find_physical_device(void)
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application};
     VkInstance instance;
-    CHECK(vkCreateInstance(&info, NULL, &instance));
+    CHECK(vkCreateInstance(&info, nullptr, &instance));
     VkPhysicalDevice devices[MAX_DEVICES];
     uint32_t count = MAX_DEVICES;
     CHECK(vkEnumeratePhysicalDevices(instance, &count, devices));
@@ -48,9 +47,9 @@ static VkPhysicalDevice find_physical_device(void)
 static bool has_extension(const Device *device, const char *name)
 {
     uint32_t count;
-    CHECK(vkEnumerateDeviceExtensionProperties(device->physical, NULL, &count, NULL));
+    CHECK(vkEnumerateDeviceExtensionProperties(device->physical, nullptr, &count, nullptr));
     VkExtensionProperties *extensions = allocate(count + 1, sizeof *extensions);
-    CHECK(vkEnumerateDeviceExtensionProperties(device->physical, NULL, &count, extensions));
+    CHECK(vkEnumerateDeviceExtensionProperties(device->physical, nullptr, &count, extensions));
     bool found = false;
     for (uint32_t i = 0; i < count; i++)
         found |= strcmp(extensions[i].extensionName, name) == 0;
@@ -76,7 +75,7 @@ static void create_logical_device(Device *device, uint32_t family)
     ExtensionFeatures extra[EXTENSION_COUNT];
     const char *names[EXTENSION_COUNT];
     uint32_t count = 0;
-    void *chain = NULL;
+    void *chain = nullptr;
     for (uint32_t i = 0; i < EXTENSION_COUNT; i++) {
         if (!has_extension(device, EXTENSIONS[i].name))
             continue;
@@ -105,7 +104,7 @@ static void create_logical_device(Device *device, uint32_t family)
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = count,
                                .ppEnabledExtensionNames = names};
-    CHECK(vkCreateDevice(device->physical, &info, NULL, &device->handle));
+    CHECK(vkCreateDevice(device->physical, &info, nullptr, &device->handle));
     vkGetDeviceQueue(device->handle, family, 0, &device->queue);
 }
 
@@ -128,7 +127,7 @@ Device open_device(void)
                                     .queueFamilyIndex = family};
     VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                         .commandBufferCount = 1};
-    CHECK(vkCreateCommandPool(device.handle, &pool, NULL, &info.commandPool));
+    CHECK(vkCreateCommandPool(device.handle, &pool, nullptr, &info.commandPool));
     CHECK(vkAllocateCommandBuffers(device.handle, &info, &device.commands));
     return device;
 }
@@ -152,7 +151,7 @@ VkBuffer create_buffer(const Device *device, VkDeviceSize size, void **mapped)
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkBuffer buffer;
-    CHECK(vkCreateBuffer(device->handle, &info, NULL, &buffer));
+    CHECK(vkCreateBuffer(device->handle, &info, nullptr, &buffer));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device->handle, buffer, &needs);
     VkMemoryPropertyFlags flags =
@@ -163,7 +162,7 @@ VkBuffer create_buffer(const Device *device, VkDeviceSize size, void **mapped)
                                        .memoryTypeIndex =
                                            find_memory_type(device, needs.memoryTypeBits, flags)};
     VkDeviceMemory memory;
-    CHECK(vkAllocateMemory(device->handle, &allocation, NULL, &memory));
+    CHECK(vkAllocateMemory(device->handle, &allocation, nullptr, &memory));
     CHECK(vkBindBufferMemory(device->handle, buffer, memory, 0));
     if (mapped)
         CHECK(vkMapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, mapped));
@@ -186,7 +185,7 @@ void record_barrier(const Device *device)
     VkPipelineStageFlags stages =
         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
     vkCmdPipelineBarrier(device->commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                         &barrier, 0, NULL, 0, NULL);
+                         &barrier, 0, nullptr, 0, nullptr);
 }
 
 void submit_and_wait(const Device *device)

@@ -99,18 +99,22 @@ static void parse_constants(char *text, Dispatch *dispatch)
 
 static Options parse_options(int argc, char **argv)
 {
-    static const struct option NAMES[] = {
-        {"groups", required_argument, NULL, 'g'},   {"push", required_argument, NULL, 'p'},
-        {"spec", required_argument, NULL, 's'},     {"buffer-mib", required_argument, NULL, 'm'},
-        {"compiles", required_argument, NULL, 'c'}, {"runs", required_argument, NULL, 'r'},
-        {"batch", required_argument, NULL, 'b'},    {"lock", required_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},           {0}};
+    static const struct option NAMES[] = {{"groups", required_argument, nullptr, 'g'},
+                                          {"push", required_argument, nullptr, 'p'},
+                                          {"spec", required_argument, nullptr, 's'},
+                                          {"buffer-mib", required_argument, nullptr, 'm'},
+                                          {"compiles", required_argument, nullptr, 'c'},
+                                          {"runs", required_argument, nullptr, 'r'},
+                                          {"batch", required_argument, nullptr, 'b'},
+                                          {"lock", required_argument, nullptr, 'l'},
+                                          {"help", no_argument, nullptr, 'h'},
+                                          {}};
     Options options = {.dispatch = {.groups = {1, 1, 1}, .buffer_size = 64 << 20},
                        .compiles = 7,
                        .runs = 31,
                        .batch = 10};
     Dispatch *dispatch = &options.dispatch;
-    for (int name; (name = getopt_long(argc, argv, "h", NAMES, NULL)) != -1;) {
+    for (int name; (name = getopt_long(argc, argv, "h", NAMES, nullptr)) != -1;) {
         if (name == 'g')
             parse_list(optarg, parse_count, dispatch->groups, 3);
         else if (name == 'p')
@@ -162,7 +166,7 @@ static void time_compiles(const Workload *workload, Variant *variants, size_t co
             double start = now_ms();
             VkPipeline pipeline = compile(workload, &variant->shader);
             variant->compile_ms[round] = now_ms() - start;
-            vkDestroyPipeline(workload->device.handle, pipeline, NULL);
+            vkDestroyPipeline(workload->device.handle, pipeline, nullptr);
         }
     }
 }

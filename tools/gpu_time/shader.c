@@ -1,7 +1,6 @@
 #include "tools/gpu_time/shader.h"
 
 #include <spirv/unified1/spirv.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/stat.h>
 

@@ -19,9 +19,9 @@ static VkDescriptorSetLayout create_set_layout(const Workload *workload, uint32_
     for (uint32_t i = 0; i < all->count; i++)
         if (all->items[i].set == set)
             bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
-                all->items[i].binding, all->items[i].type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+                all->items[i].binding, all->items[i].type, 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr};
     VkDescriptorSetLayout layout;
-    CHECK(vkCreateDescriptorSetLayout(workload->device.handle, &info, NULL, &layout));
+    CHECK(vkCreateDescriptorSetLayout(workload->device.handle, &info, nullptr, &layout));
     return layout;
 }
 
@@ -40,7 +40,7 @@ static void create_layout_and_sets(Workload *workload)
                                          .pSetLayouts = layouts,
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &push};
-    CHECK(vkCreatePipelineLayout(device, &layout, NULL, &workload->layout));
+    CHECK(vkCreatePipelineLayout(device, &layout, nullptr, &workload->layout));
     VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, MAX_BINDINGS},
                                     {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, MAX_BINDINGS}};
     VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
@@ -50,7 +50,7 @@ static void create_layout_and_sets(Workload *workload)
     VkDescriptorSetAllocateInfo sets = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                         .descriptorSetCount = MAX_SETS,
                                         .pSetLayouts = layouts};
-    CHECK(vkCreateDescriptorPool(device, &pool, NULL, &sets.descriptorPool));
+    CHECK(vkCreateDescriptorPool(device, &pool, nullptr, &sets.descriptorPool));
     CHECK(vkAllocateDescriptorSets(device, &sets, workload->sets));
 }
 
@@ -68,7 +68,7 @@ static void bind_slice(const Workload *workload, uint32_t index)
                                   .descriptorCount = 1,
                                   .descriptorType = binding.type,
                                   .pBufferInfo = &slice};
-    vkUpdateDescriptorSets(workload->device.handle, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(workload->device.handle, 1, &write, 0, nullptr);
 }
 
 Workload create_workload(const Dispatch *dispatch)
@@ -85,7 +85,7 @@ Workload create_workload(const Dispatch *dispatch)
                  limits->maxComputeWorkGroupCount[axis], "XYZ"[axis]);
     VkDeviceSize size = dispatch->bindings.count * dispatch->buffer_size;
     workload.word_count = size / sizeof(uint32_t);
-    workload.buffer = create_buffer(&workload.device, size, NULL);
+    workload.buffer = create_buffer(&workload.device, size, nullptr);
     workload.staging = create_buffer(&workload.device, size, (void **)&workload.staged);
     create_layout_and_sets(&workload);
     for (uint32_t i = 0; i < dispatch->bindings.count; i++)
@@ -93,7 +93,7 @@ Workload create_workload(const Dispatch *dispatch)
     VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                      .queryCount = 2};
-    CHECK(vkCreateQueryPool(workload.device.handle, &queries, NULL, &workload.timestamps));
+    CHECK(vkCreateQueryPool(workload.device.handle, &queries, nullptr, &workload.timestamps));
     return workload;
 }
 
@@ -119,9 +119,9 @@ VkPipeline compile(const Workload *workload, const Shader *shader)
                   .pSpecializationInfo = &constants},
         .layout = workload->layout};
     VkPipeline pipeline;
-    CHECK(vkCreateShaderModule(device, &module, NULL, &info.stage.module));
-    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    vkDestroyShaderModule(device, info.stage.module, NULL);
+    CHECK(vkCreateShaderModule(device, &module, nullptr, &info.stage.module));
+    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
+    vkDestroyShaderModule(device, info.stage.module, nullptr);
     return pipeline;
 }
 
@@ -131,7 +131,7 @@ static void record_dispatches(const Workload *workload, VkPipeline pipeline, uin
     VkCommandBuffer commands = workload->device.commands;
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, workload->layout, 0, MAX_SETS,
-                            workload->sets, 0, NULL);
+                            workload->sets, 0, nullptr);
     if (dispatch->push_count)
         vkCmdPushConstants(commands, workload->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                            dispatch->push_count * sizeof(uint32_t), dispatch->push);
@@ -157,7 +157,7 @@ Outcome run_once(const Workload *workload, VkPipeline pipeline)
     record_dispatches(workload, pipeline, 1);
     record_copy(workload, workload->buffer, workload->staging);
     submit_and_wait(&workload->device);
-    Outcome outcome = {0};
+    Outcome outcome = {};
     for (size_t i = 0; i < workload->word_count; i++) {
         outcome.checksum = (outcome.checksum ^ workload->staged[i]) * 0x100000001B3;
         outcome.changed_words += workload->staged[i] != initial_word(i);

@@ -40,7 +40,7 @@ static void create_buffer(void)
                                .size = sizeof(Memory),
                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                         VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
-    CHECK_VULKAN(vkCreateBuffer(state.device, &info, NULL, &state.buffer));
+    CHECK_VULKAN(vkCreateBuffer(state.device, &info, nullptr, &state.buffer));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(state.device, state.buffer, &needs);
     VkDeviceMemory memory = allocate_device_memory(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
@@ -59,17 +59,18 @@ static VkDescriptorSetLayout create_layout(void)
 {
     VkDescriptorSetLayoutBinding bindings[BINDINGS];
     for (uint32_t i = 0; i < BINDINGS; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){i, type_at(i), 1, VK_SHADER_STAGE_ALL, NULL};
+        bindings[i] =
+            (VkDescriptorSetLayoutBinding){i, type_at(i), 1, VK_SHADER_STAGE_ALL, nullptr};
     VkDescriptorSetLayoutCreateInfo set = {.sType =
                                                VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = BINDINGS,
                                            .pBindings = bindings};
     VkDescriptorSetLayout set_layout;
-    CHECK_VULKAN(vkCreateDescriptorSetLayout(state.device, &set, NULL, &set_layout));
+    CHECK_VULKAN(vkCreateDescriptorSetLayout(state.device, &set, nullptr, &set_layout));
     VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                        .setLayoutCount = 1,
                                        .pSetLayouts = &set_layout};
-    CHECK_VULKAN(vkCreatePipelineLayout(state.device, &info, NULL, &state.layout));
+    CHECK_VULKAN(vkCreatePipelineLayout(state.device, &info, nullptr, &state.layout));
     return set_layout;
 }
 
@@ -83,7 +84,7 @@ static void create_set(VkDescriptorSetLayout layout)
     VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                         .descriptorSetCount = 1,
                                         .pSetLayouts = &layout};
-    CHECK_VULKAN(vkCreateDescriptorPool(state.device, &pool, NULL, &info.descriptorPool));
+    CHECK_VULKAN(vkCreateDescriptorPool(state.device, &pool, nullptr, &info.descriptorPool));
     CHECK_VULKAN(vkAllocateDescriptorSets(state.device, &info, &state.set));
     for (uint32_t i = 0; i < BINDINGS; i++) {
         VkDeviceSize size = BUFFER_WORDS * sizeof(uint32_t);
@@ -94,7 +95,7 @@ static void create_set(VkDescriptorSetLayout layout)
                                       .descriptorCount = 1,
                                       .descriptorType = type_at(i),
                                       .pBufferInfo = &range};
-        vkUpdateDescriptorSets(state.device, 1, &write, 0, NULL);
+        vkUpdateDescriptorSets(state.device, 1, &write, 0, nullptr);
     }
 }
 
@@ -104,7 +105,7 @@ static VkShaderModule create_shader(spvopt_module module)
                                      .codeSize = module.word_count * sizeof(uint32_t),
                                      .pCode = module.words};
     VkShaderModule shader;
-    CHECK_VULKAN(vkCreateShaderModule(state.device, &info, NULL, &shader));
+    CHECK_VULKAN(vkCreateShaderModule(state.device, &info, nullptr, &shader));
     return shader;
 }
 
@@ -117,7 +118,7 @@ void start_device(void)
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
     VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                         .commandBufferCount = 1};
-    CHECK_VULKAN(vkCreateCommandPool(state.device, &pool, NULL, &info.commandPool));
+    CHECK_VULKAN(vkCreateCommandPool(state.device, &pool, nullptr, &info.commandPool));
     CHECK_VULKAN(vkAllocateCommandBuffers(state.device, &info, &state.commands));
     state.vertex_shader =
         create_shader(assemble_text("vulkan1.1", VERTEX_SHADER, strlen(VERTEX_SHADER)));
@@ -129,10 +130,11 @@ static VkPipeline record_dispatch(VkPipelineShaderStageCreateInfo stage)
                                         .stage = stage,
                                         .layout = state.layout};
     VkPipeline pipeline;
-    CHECK_VULKAN(vkCreateComputePipelines(state.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    CHECK_VULKAN(
+        vkCreateComputePipelines(state.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
     vkCmdBindPipeline(state.commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(state.commands, VK_PIPELINE_BIND_POINT_COMPUTE, state.layout, 0, 1,
-                            &state.set, 0, NULL);
+                            &state.set, 0, nullptr);
     vkCmdDispatch(state.commands, 1, 1, 1);
     return pipeline;
 }
@@ -171,7 +173,7 @@ static VkPipeline create_graphics_pipeline(VkPipelineShaderStageCreateInfo fragm
                                          .layout = state.layout};
     VkPipeline pipeline;
     CHECK_VULKAN(
-        vkCreateGraphicsPipelines(state.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+        vkCreateGraphicsPipelines(state.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
     return pipeline;
 }
 
@@ -183,7 +185,7 @@ static VkPipeline record_draw(VkPipelineShaderStageCreateInfo stage)
     vkCmdBeginRendering(state.commands, &rendering);
     vkCmdBindPipeline(state.commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     vkCmdBindDescriptorSets(state.commands, VK_PIPELINE_BIND_POINT_GRAPHICS, state.layout, 0, 1,
-                            &state.set, 0, NULL);
+                            &state.set, 0, nullptr);
     vkCmdDraw(state.commands, 3, 1, 0, 0);
     vkCmdEndRendering(state.commands);
     return pipeline;
@@ -232,8 +234,8 @@ static void process(spvopt_module shader, bool runs)
                            .pCommandBuffers = &state.commands};
     CHECK_VULKAN(vkQueueSubmit(open_device()->queue, runs, &submit, VK_NULL_HANDLE));
     CHECK_VULKAN(vkQueueWaitIdle(open_device()->queue));
-    vkDestroyPipeline(state.device, pipeline, NULL);
-    vkDestroyShaderModule(state.device, stage.module, NULL);
+    vkDestroyPipeline(state.device, pipeline, nullptr);
+    vkDestroyShaderModule(state.device, stage.module, nullptr);
 }
 
 Memory execute(spvopt_module shader)

@@ -43,7 +43,7 @@ spvopt_module assemble_text(const char *environment, const char *text, size_t si
 {
     static spv_binary binary;
     spv_target_env target;
-    spv_diagnostic problem = NULL;
+    spv_diagnostic problem = nullptr;
     if (!spvParseTargetEnv(environment, &target))
         fail_test("unknown environment %s", environment);
     spv_context context = spvContextCreate(target);
@@ -75,7 +75,7 @@ static void disassemble(const uint32_t *words, size_t count)
 {
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
     spv_text text;
-    if (spvBinaryToText(context, words, count, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL))
+    if (spvBinaryToText(context, words, count, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, nullptr))
         fail_test("cannot disassemble the module");
     answer("ok", text->str, text->length);
     spvTextDestroy(text);
@@ -124,7 +124,7 @@ int main(void)
     while (fgets(line, sizeof line, stdin)) {
         char *rest = line;
         const char *command = strsep(&rest, " ");
-        size_t size = strtoul(strsep(&rest, " "), NULL, 10);
+        size_t size = strtoul(strsep(&rest, " "), nullptr, 10);
         void *bytes = malloc(size + 1);
         if (!bytes || fread(bytes, 1, size, stdin) != size)
             fail_test("cannot read the request");

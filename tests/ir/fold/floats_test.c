@@ -48,15 +48,15 @@ static const Rule EXACT[] = {
     {"b x a FSub FSub", "a x FSub"},
     {"b a x FSub FSub", "x a FAdd"},
     {"x a FAdd a FSub", "x"},
-    {"x y FAdd y FSub", NULL},
-    {"x a FMul x b FMul FAdd", NULL},
+    {"x y FAdd y FSub", nullptr},
+    {"x a FMul x b FMul FAdd", nullptr},
     {"x FNegate .FAbs", "x .FAbs"},
     {"x .FAbs .FAbs", "x .FAbs"},
-    {"x x FOrdEqual", NULL},
-    {"x x FUnordNotEqual", NULL},
-    {"x y FOrdLessThan LogicalNot", NULL},
-    {"x IsNan", NULL},
-    {"x y FOrdLessThan a b Select c FMul", NULL},
+    {"x x FOrdEqual", nullptr},
+    {"x x FUnordNotEqual", nullptr},
+    {"x y FOrdLessThan LogicalNot", nullptr},
+    {"x IsNan", nullptr},
+    {"x y FOrdLessThan a b Select c FMul", nullptr},
 };
 
 /* Likewise, for finite operands. */
@@ -77,12 +77,12 @@ static const Rule EXACT_IF_FINITE[] = {
     {"a ConvertFToS:i8", "0"},
     {"x .Floor .Floor", "x .Floor"},
     {"x .Ceil .Ceil", "x .Ceil"},
-    {"x .Trunc .Floor", NULL},
+    {"x .Trunc .Floor", nullptr},
     {"x x .FMin", "x"},
     {"x x .NMax", "x"},
     {"x 0 1 .FClamp 0 1 .FClamp", "x 0 1 .FClamp"},
-    {"x 0 d .FClamp 0 e .FClamp", NULL},
-    {"x 0 .FMax 1 .FMin", NULL},
+    {"x 0 d .FClamp 0 e .FClamp", nullptr},
+    {"x 0 .FMax 1 .FMin", nullptr},
     {"x 2 FDiv", "x a FMul"},
     {"x -0.25 FDiv", "x a FMul"},
 };
@@ -95,7 +95,7 @@ static const Rule APPROXIMATE[] = {
     {"d .InverseSqrt", "0"},
     {"d .Fract", "0"},
     {"0 d s .SmoothStep", "0"},
-    {"x d FDiv", NULL},
+    {"x d FDiv", nullptr},
     {"x 1 FDiv", "x"},
     {"0 p FDiv", "0"},
     {"x FNegate p FNegate FDiv", "x p FDiv"},
@@ -104,16 +104,16 @@ static const Rule APPROXIMATE[] = {
     {"x 3 FDiv a FMul", "x a FMul"},
     {"a p FDiv b FMul", "a p FDiv"},
     {"x 3 FDiv 5 FDiv", "x 3 FDiv"},
-    {"x d FDiv e FDiv", NULL},
-    {"a p FDiv d FDiv", NULL},
+    {"x d FDiv e FDiv", nullptr},
+    {"a p FDiv d FDiv", nullptr},
     {"x 3 FDiv FNegate", "x 3 FDiv"},
     {"x y 0 .FMix", "x"},
     {"x y 1 .FMix", "y"},
     {"x x z .FMix", "x"},
     {"x 0 z .Fma", "z"},
     {"x y 0 .Fma", "x y FMul"},
-    {"x 1 z .Fma", NULL},
-    {"x a b .Fma", NULL},
+    {"x 1 z .Fma", nullptr},
+    {"x a b .Fma", nullptr},
 };
 
 static const Rule ONLY_32_BITS[] = {
@@ -138,9 +138,9 @@ static const Rule ONLY_32_BITS[] = {
     {"a 0.7 FMod", "0"},
     {"a 0.7 FRem", "0"},
     {"a FConvert:f64", "0"},
-    {"p 1 .Pow", NULL},
-    {"p 2 .Pow", NULL},
-    {"p 0.5 .Pow", NULL},
+    {"p 1 .Pow", nullptr},
+    {"p 2 .Pow", nullptr},
+    {"p 0.5 .Pow", nullptr},
     {"x FConvert:f64 FConvert:f32", "x"},
 };
 
@@ -182,8 +182,10 @@ Test(fold_floats, when_special_values_are_preserved)
 
 Test(fold_floats, narrowing_rounds_to_nearest_even)
 {
-    static const Rule from_64[] = {{"a FConvert:f32", NULL}, {"x FConvert:f32 FConvert:f64", NULL}};
-    static const Rule from_32[] = {{"d FConvert:f16", NULL}, {"p FConvert:f16 FConvert:f32", NULL}};
+    static const Rule from_64[] = {{"a FConvert:f32", nullptr},
+                                   {"x FConvert:f32 FConvert:f64", nullptr}};
+    static const Rule from_32[] = {{"d FConvert:f16", nullptr},
+                                   {"p FConvert:f16 FConvert:f32", nullptr}};
     assert_folds_like_execution("f64", PRECISE, from_64, COUNT_OF(from_64));
     assert_folds_like_execution("f32", PRECISE, from_32, COUNT_OF(from_32));
 }
@@ -209,9 +211,9 @@ Test(fold_floats, keep_to_the_declared_modes)
 
 Test(fold_floats, leave_undefined_results_and_nan_tests_to_the_device)
 {
-    assert_opcode_count(fold_formula("f32", "1e20 ConvertFToS:i32", NULL), SpvOpConvertFToS, 1);
-    assert_opcode_count(fold_formula("f32", "-2 ConvertFToU:u32", NULL), SpvOpConvertFToU, 1);
-    assert_opcode_count(fold_formula("f32", "1 0 FDiv", NULL), SpvOpFDiv, 1);
-    assert_opcode_count(fold_formula("f32", "x IsNan", NULL), SpvOpIsNan, 1);
-    assert_opcode_count(fold_formula("f32", "x x FUnordNotEqual", NULL), SpvOpFUnordNotEqual, 1);
+    assert_opcode_count(fold_formula("f32", "1e20 ConvertFToS:i32", nullptr), SpvOpConvertFToS, 1);
+    assert_opcode_count(fold_formula("f32", "-2 ConvertFToU:u32", nullptr), SpvOpConvertFToU, 1);
+    assert_opcode_count(fold_formula("f32", "1 0 FDiv", nullptr), SpvOpFDiv, 1);
+    assert_opcode_count(fold_formula("f32", "x IsNan", nullptr), SpvOpIsNan, 1);
+    assert_opcode_count(fold_formula("f32", "x x FUnordNotEqual", nullptr), SpvOpFUnordNotEqual, 1);
 }

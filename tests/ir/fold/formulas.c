@@ -32,7 +32,7 @@ static const Scalar U32 = {'u', 32}, U64 = {'u', 64}, BOOLEAN = {'b', 1};
 
 static Scalar parse_type(const char *name)
 {
-    return (Scalar){name[0], (unsigned)strtoul(name + 1, NULL, 10)};
+    return (Scalar){name[0], (unsigned)strtoul(name + 1, nullptr, 10)};
 }
 
 static Value start_instruction(Writer *writer, FILE *section, const char *opcode, Scalar type)
@@ -83,7 +83,7 @@ static unsigned slot_of(Writer *writer, const char *token)
 {
     if (isalpha(token[0]))
         return strchr(LETTERS, token[0]) - LETTERS;
-    uint64_t bits = bits_of_number(writer->type, strtod(token, NULL));
+    uint64_t bits = bits_of_number(writer->type, strtod(token, nullptr));
     unsigned slot = LETTER_COUNT;
     while (slot < writer->slot_count && writer->slots[slot][0] != bits)
         slot++;
@@ -151,7 +151,7 @@ static Value choose(Writer *writer, Value condition, Value a, Value b)
 
 static Value evaluate(Writer *writer, const char *formula, unsigned draw)
 {
-    Value stack[MAX_STACK] = {0};
+    Value stack[MAX_STACK] = {};
     unsigned depth = 0;
     for (char *rest = format_text("%s", formula), *token; (token = strsep(&rest, " "));) {
         if (!isupper(token[token[0] == '.'])) {
@@ -294,7 +294,7 @@ Module fold_formula(const char *type, const char *formula, const char *execution
     for (size_t i = 0; i < (is_float ? COUNT_OF(floats) : COUNT_OF(integers)); i++)
         writer->slots[i][0] = bits_of_number(writer->type, (is_float ? floats : integers)[i]);
     Scalar result_type;
-    return optimize(write_module(writer, &(Rule){formula, NULL}, 1, 1, &result_type), "-O");
+    return optimize(write_module(writer, &(Rule){formula, nullptr}, 1, 1, &result_type), "-O");
 }
 
 static size_t code_size(Module module)
@@ -309,7 +309,7 @@ void assert_rules_apply(const char *type, const Rule *rules, size_t count)
 {
     for (const Rule *rule = rules; rule < rules + count; rule++)
         if (rule->simpler)
-            cr_expect(code_size(fold_formula(type, rule->formula, NULL)) <=
-                          code_size(fold_formula(type, rule->simpler, NULL)),
+            cr_expect(code_size(fold_formula(type, rule->formula, nullptr)) <=
+                          code_size(fold_formula(type, rule->simpler, nullptr)),
                       "\"%s\" does not become \"%s\"", rule->formula, rule->simpler);
 }

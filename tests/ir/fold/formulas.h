@@ -21,7 +21,7 @@
 
 typedef struct {
     const char *formula;
-    const char *simpler; /* It folds to no more instructions than this has. NULL for no claim. */
+    const char *simpler; /* It folds to no more instructions than this has. Null for no claim. */
 } Rule;
 
 typedef enum {

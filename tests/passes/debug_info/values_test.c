@@ -86,7 +86,7 @@ static int slot_of(const char *text, const char *local)
     cr_assert_eq(sscanf(definition_of(text, local), "%*s %*s %*s DebugLocalVariable %63s", string),
                  1);
     cr_assert_eq(sscanf(definition_of(text, string), "OpString \"%63[^\"]", name), 1);
-    const char *letters = "abcdp", *found = name[1] ? NULL : strchr(letters, name[0]);
+    const char *letters = "abcdp", *found = name[1] ? nullptr : strchr(letters, name[0]);
     return found ? (int)(found - letters) : -1;
 }
 

@@ -53,7 +53,7 @@ TestEachFile(legalize_corpus, opaque_cases_behave_like_their_references,
 Test(legalize_corpus, results_are_about_as_small_as_the_references)
 {
     glob_t found;
-    cr_assert_eq(glob(data_path("dxc/opaque/*.raw.spv"), 0, NULL, &found), 0);
+    cr_assert_eq(glob(data_path("dxc/opaque/*.raw.spv"), 0, nullptr, &found), 0);
     double product = 1;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = strstr(found.gl_pathv[i], "dxc/opaque/");

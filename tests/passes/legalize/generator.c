@@ -176,7 +176,7 @@ static bool holds(TypeIndex outer, TypeIndex inner)
            (outer == ROW && inner == RESOURCE);
 }
 
-/* A pointer to a variable or a part of one, or NULL if none has that type. */
+/* A pointer to a variable or a part of one, or null if none has that type. */
 static Id place(Generator *g, TypeIndex type)
 {
     unsigned start = below(g, MAX_VARIABLES);
@@ -196,7 +196,7 @@ static Id place(Generator *g, TypeIndex type)
         }
         return at.id;
     }
-    return NULL;
+    return nullptr;
 }
 
 static TypeIndex any_type(Generator *g)
@@ -243,7 +243,7 @@ static Id call(Generator *g, unsigned function)
     for (unsigned i = 0; i < signature->parameter_count; i++) {
         TypeIndex type = signature->parameters[i];
         copies[i] = new_local(g, type);
-        places[i] = below(g, 2) ? place(g, type) : NULL;
+        places[i] = below(g, 2) ? place(g, type) : nullptr;
         emit(g, "OpStore %s %s", copies[i],
              places[i] ? compute(g, "OpLoad %s %s", TYPES[type].name, places[i]) : value(g, type));
         arguments = format_text("%s %s", arguments, copies[i]);
@@ -284,7 +284,7 @@ static Id value(Generator *g, TypeIndex type)
             return call(g, i);
     if (way == 2)
         return ternary(g, type);
-    Id pointer = way < 6 ? place(g, type) : NULL;
+    Id pointer = way < 6 ? place(g, type) : nullptr;
     return pointer ? compute(g, "OpLoad %s %s", TYPES[type].name, pointer) : fresh_value(g, type);
 }
 

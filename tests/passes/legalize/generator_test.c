@@ -20,7 +20,7 @@ ParameterizedTestParameters(legalize_generated, read_the_chosen_resource)
 {
     char *text = getenv("CHOICE_SEEDS");
     uint32_t first = text ? strtoul(text, &text, 10) : 0;
-    uint32_t end = first + (text ? strtoul(text, NULL, 10) : QUICK_COUNT), count = 0;
+    uint32_t end = first + (text ? strtoul(text, nullptr, 10) : QUICK_COUNT), count = 0;
     Seeds *batches = cr_calloc((end - first) / SEEDS_PER_TEST + 1, sizeof *batches);
     for (; first < end; first += SEEDS_PER_TEST)
         batches[count++] =

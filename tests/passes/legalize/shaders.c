@@ -30,7 +30,7 @@ const ResourceKind SUBPASS_INPUT = {
         "OpDecorate %r0 InputAttachmentIndex 0 OpDecorate %r1 InputAttachmentIndex 1\n"
         "OpDecorate %r2 InputAttachmentIndex 2 OpDecorate %heap InputAttachmentIndex 3\n"};
 const ResourceKind ACCELERATION_STRUCTURE = {
-    "UniformConstant", NULL,
+    "UniformConstant", nullptr,
     "%object = OpTypeAccelerationStructureKHR\n"
     "%query_type = OpTypeRayQueryKHR %query_ptr = OpTypePointer Private %query_type\n"
     "%query = OpVariable %query_ptr Private\n"
@@ -51,7 +51,7 @@ const ResourceKind STORAGE_BUFFER = {
     "StorageBuffer", "StorageBuffer",
     "%object = OpTypeStruct %words %word_ptr = OpTypePointer StorageBuffer %uint\n",
     .annotations = BUFFER_ANNOTATIONS("Block"), .is_buffer = true};
-const ResourceKind NUMBER = {"Private", NULL, .types = ""};
+const ResourceKind NUMBER = {"Private", nullptr, .types = ""};
 
 /* @ is the variable with the resource, & the one with the sampler, and $ the prefix. */
 #define HANDLE "%$h = OpLoad %handle @\n"

@@ -55,7 +55,8 @@ Module repair(Module module, const char *flags);
 
 /* A loop over the two recipes that differ most. */
 #define foreach_recipe(flags)                                                                      \
-    for (const char *const *flags##_at = (const char *const[]){"--fix-dxc", "-O", NULL}, *flags;   \
+    for (const char *const *flags##_at = (const char *const[]){"--fix-dxc", "-O", nullptr},        \
+                           *flags;                                                                 \
          (flags = *flags##_at); flags##_at++)
 
 #endif

@@ -28,7 +28,7 @@ static void find_physical_device(Device *device)
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pApplicationInfo = &application,
     };
-    CHECK_VULKAN(vkCreateInstance(&info, NULL, &device->instance));
+    CHECK_VULKAN(vkCreateInstance(&info, nullptr, &device->instance));
     uint32_t count = 1;
     if (vkEnumeratePhysicalDevices(device->instance, &count, &device->physical) < 0 || count == 0)
         fail_test("no Vulkan device: run `tools/setup test`");
@@ -56,7 +56,7 @@ static void create_logical_device(Device *device)
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
     };
-    CHECK_VULKAN(vkCreateDevice(device->physical, &info, NULL, &device->handle));
+    CHECK_VULKAN(vkCreateDevice(device->physical, &info, nullptr, &device->handle));
     vkGetDeviceQueue(device->handle, 0, 0, &device->queue);
 }
 
@@ -85,7 +85,7 @@ VkDeviceMemory allocate_device_memory(VkMemoryRequirements needs, VkMemoryProper
             .memoryTypeIndex = type,
         };
         VkDeviceMemory memory;
-        CHECK_VULKAN(vkAllocateMemory(device->handle, &info, NULL, &memory));
+        CHECK_VULKAN(vkAllocateMemory(device->handle, &info, nullptr, &memory));
         return memory;
     }
     fail_test("the device has no suitable memory");

@@ -43,10 +43,10 @@ static void create_set_layout(Dispatch *dispatch, uint32_t set)
         if (resource->set == set)
             bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
                 resource->binding, resource->type, resource->descriptor_count, VK_SHADER_STAGE_ALL,
-                NULL};
+                nullptr};
     }
     CHECK_VULKAN(
-        vkCreateDescriptorSetLayout(dispatch->device, &info, NULL, &dispatch->set_layouts[set]));
+        vkCreateDescriptorSetLayout(dispatch->device, &info, nullptr, &dispatch->set_layouts[set]));
 }
 
 static void create_sets(Dispatch *dispatch)
@@ -62,7 +62,8 @@ static void create_sets(Dispatch *dispatch)
     for (const Resource *resource = dispatch->job->resources; resource; resource = resource->next)
         sizes[pool.poolSizeCount++] =
             (VkDescriptorPoolSize){resource->type, resource->descriptor_count};
-    CHECK_VULKAN(vkCreateDescriptorPool(dispatch->device, &pool, NULL, &dispatch->descriptor_pool));
+    CHECK_VULKAN(
+        vkCreateDescriptorPool(dispatch->device, &pool, nullptr, &dispatch->descriptor_pool));
     VkDescriptorSetAllocateInfo sets = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
         .descriptorPool = dispatch->descriptor_pool,
@@ -94,7 +95,7 @@ static void create_pipeline(Dispatch *dispatch)
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &range,
     };
-    CHECK_VULKAN(vkCreatePipelineLayout(dispatch->device, &layout, NULL, &dispatch->layout));
+    CHECK_VULKAN(vkCreatePipelineLayout(dispatch->device, &layout, nullptr, &dispatch->layout));
     if (job->drawing) {
         dispatch->pipeline = create_graphics_pipeline(job->drawing, dispatch->layout);
         return;
@@ -110,15 +111,15 @@ static void create_pipeline(Dispatch *dispatch)
         .pName = job->entry,
         .pSpecializationInfo = &job->specialization,
     };
-    CHECK_VULKAN(vkCreateShaderModule(dispatch->device, &code, NULL, &stage.module));
+    CHECK_VULKAN(vkCreateShaderModule(dispatch->device, &code, nullptr, &stage.module));
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = stage,
         .layout = dispatch->layout,
     };
-    CHECK_VULKAN(vkCreateComputePipelines(dispatch->device, VK_NULL_HANDLE, 1, &info, NULL,
+    CHECK_VULKAN(vkCreateComputePipelines(dispatch->device, VK_NULL_HANDLE, 1, &info, nullptr,
                                           &dispatch->pipeline));
-    vkDestroyShaderModule(dispatch->device, stage.module, NULL);
+    vkDestroyShaderModule(dispatch->device, stage.module, nullptr);
 }
 
 static void record_full_barrier(VkCommandBuffer commands)
@@ -130,7 +131,7 @@ static void record_full_barrier(VkCommandBuffer commands)
     };
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                         &barrier, 0, NULL, 0, NULL);
+                         &barrier, 0, nullptr, 0, nullptr);
 }
 
 static const Object *object_of(const Dispatch *dispatch, const Resource *resource)
@@ -153,7 +154,7 @@ static void record(const Dispatch *dispatch, VkCommandBuffer commands)
     record_full_barrier(commands);
     vkCmdBindPipeline(commands, point, dispatch->pipeline);
     vkCmdBindDescriptorSets(commands, point, dispatch->layout, 0, dispatch->set_count,
-                            dispatch->sets, 0, NULL);
+                            dispatch->sets, 0, nullptr);
     vkCmdPushConstants(commands, dispatch->layout, VK_SHADER_STAGE_ALL, 0,
                        sizeof dispatch->job->push_constants, dispatch->job->push_constants);
     if (drawing)
@@ -175,7 +176,7 @@ static void execute(const Dispatch *dispatch)
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandBufferCount = 1,
     };
-    CHECK_VULKAN(vkCreateCommandPool(dispatch->device, &pool, NULL, &info.commandPool));
+    CHECK_VULKAN(vkCreateCommandPool(dispatch->device, &pool, nullptr, &info.commandPool));
     VkCommandBuffer commands;
     CHECK_VULKAN(vkAllocateCommandBuffers(dispatch->device, &info, &commands));
     record(dispatch, commands);
@@ -186,16 +187,16 @@ static void execute(const Dispatch *dispatch)
     };
     CHECK_VULKAN(vkQueueSubmit(open_device()->queue, 1, &submit, VK_NULL_HANDLE));
     CHECK_VULKAN(vkQueueWaitIdle(open_device()->queue));
-    vkDestroyCommandPool(dispatch->device, info.commandPool, NULL);
+    vkDestroyCommandPool(dispatch->device, info.commandPool, nullptr);
 }
 
 static void finish(const Dispatch *dispatch)
 {
-    vkDestroyPipeline(dispatch->device, dispatch->pipeline, NULL);
-    vkDestroyPipelineLayout(dispatch->device, dispatch->layout, NULL);
-    vkDestroyDescriptorPool(dispatch->device, dispatch->descriptor_pool, NULL);
+    vkDestroyPipeline(dispatch->device, dispatch->pipeline, nullptr);
+    vkDestroyPipelineLayout(dispatch->device, dispatch->layout, nullptr);
+    vkDestroyDescriptorPool(dispatch->device, dispatch->descriptor_pool, nullptr);
     for (uint32_t set = 0; set < dispatch->set_count; set++)
-        vkDestroyDescriptorSetLayout(dispatch->device, dispatch->set_layouts[set], NULL);
+        vkDestroyDescriptorSetLayout(dispatch->device, dispatch->set_layouts[set], nullptr);
     for (uint32_t i = 0; i < dispatch->object_count; i++)
         finish_object(&dispatch->objects[i]);
 }

@@ -21,7 +21,7 @@ static VkPipelineShaderStageCreateInfo create_stage(Module module)
         .codeSize = module.word_count * sizeof(uint32_t),
         .pCode = module.words,
     };
-    CHECK_VULKAN(vkCreateShaderModule(open_device()->handle, &code, NULL, &stage.module));
+    CHECK_VULKAN(vkCreateShaderModule(open_device()->handle, &code, nullptr, &stage.module));
     return stage;
 }
 
@@ -110,9 +110,9 @@ VkPipeline create_graphics_pipeline(const Drawing *drawing, VkPipelineLayout lay
     };
     VkPipeline pipeline;
     VkDevice device = open_device()->handle;
-    CHECK_VULKAN(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    CHECK_VULKAN(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
     for (uint32_t i = 0; i < drawing->stage_count; i++)
-        vkDestroyShaderModule(device, stages[i].module, NULL);
+        vkDestroyShaderModule(device, stages[i].module, nullptr);
     return pipeline;
 }
 
@@ -133,7 +133,7 @@ void record_drawing(const Object *vertices, const Object *target, VkCommandBuffe
         .pColorAttachments = &attachment,
     };
     vkCmdBeginRendering(commands, &rendering);
-    vkCmdBindVertexBuffers(commands, 0, 1, &vertices->buffer, &(VkDeviceSize){0});
+    vkCmdBindVertexBuffers(commands, 0, 1, &vertices->buffer, &(VkDeviceSize){});
     vkCmdDraw(commands, VERTICES, 1, 0, 0);
     vkCmdEndRendering(commands);
 }

@@ -30,7 +30,7 @@ static void create_buffer(VkDevice device, Object *object)
                  VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                  VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
     };
-    CHECK_VULKAN(vkCreateBuffer(device, &info, NULL, &object->buffer));
+    CHECK_VULKAN(vkCreateBuffer(device, &info, nullptr, &object->buffer));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device, object->buffer, &needs);
     object->buffer_memory = allocate_device_memory(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
@@ -48,7 +48,7 @@ static void create_buffer_view(VkDevice device, Object *object)
         .format = object->resource->format,
         .range = VK_WHOLE_SIZE,
     };
-    CHECK_VULKAN(vkCreateBufferView(device, &info, NULL, &object->buffer_view));
+    CHECK_VULKAN(vkCreateBufferView(device, &info, nullptr, &object->buffer_view));
 }
 
 static void create_image(VkDevice device, Object *object)
@@ -71,7 +71,7 @@ static void create_image(VkDevice device, Object *object)
                  VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                  VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
     };
-    CHECK_VULKAN(vkCreateImage(device, &info, NULL, &object->image));
+    CHECK_VULKAN(vkCreateImage(device, &info, nullptr, &object->image));
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(device, object->image, &needs);
     object->image_memory = allocate_device_memory(needs, 0);
@@ -83,7 +83,7 @@ static void create_image(VkDevice device, Object *object)
         .format = resource->format,
         .subresourceRange = whole_image(resource),
     };
-    CHECK_VULKAN(vkCreateImageView(device, &view, NULL, &object->image_view));
+    CHECK_VULKAN(vkCreateImageView(device, &view, nullptr, &object->image_view));
 }
 
 static void create_sampler(VkDevice device, Object *object)
@@ -99,7 +99,7 @@ static void create_sampler(VkDevice device, Object *object)
         .addressModeV = mode,
         .addressModeW = mode,
     };
-    CHECK_VULKAN(vkCreateSampler(device, &info, NULL, &object->sampler));
+    CHECK_VULKAN(vkCreateSampler(device, &info, nullptr, &object->sampler));
 }
 
 Object create_object(const Resource *resource, uint32_t element)
@@ -137,7 +137,7 @@ void bind_object(const Object *object, VkDescriptorSet set)
     };
     for (; write.dstArrayElement < resource->descriptor_count;
          write.dstArrayElement += resource->object_count)
-        vkUpdateDescriptorSets(open_device()->handle, 1, &write, 0, NULL);
+        vkUpdateDescriptorSets(open_device()->handle, 1, &write, 0, nullptr);
 }
 
 static VkBufferImageCopy copy_of_whole_image(const Resource *resource)
@@ -160,7 +160,7 @@ void record_upload(const Object *object, VkCommandBuffer commands)
         .subresourceRange = whole_image(object->resource),
     };
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
     VkBufferImageCopy copy = copy_of_whole_image(object->resource);
     vkCmdCopyBufferToImage(commands, object->buffer, object->image, VK_IMAGE_LAYOUT_GENERAL, 1,
                            &copy);
@@ -181,11 +181,11 @@ void finish_object(const Object *object)
         memcpy(object->resource->final_words + first_word_of(object), object->mapped,
                size_of(object));
     VkDevice device = open_device()->handle;
-    vkDestroySampler(device, object->sampler, NULL);
-    vkDestroyImageView(device, object->image_view, NULL);
-    vkDestroyImage(device, object->image, NULL);
-    vkFreeMemory(device, object->image_memory, NULL);
-    vkDestroyBufferView(device, object->buffer_view, NULL);
-    vkDestroyBuffer(device, object->buffer, NULL);
-    vkFreeMemory(device, object->buffer_memory, NULL);
+    vkDestroySampler(device, object->sampler, nullptr);
+    vkDestroyImageView(device, object->image_view, nullptr);
+    vkDestroyImage(device, object->image, nullptr);
+    vkFreeMemory(device, object->image_memory, nullptr);
+    vkDestroyBufferView(device, object->buffer_view, nullptr);
+    vkDestroyBuffer(device, object->buffer, nullptr);
+    vkFreeMemory(device, object->buffer_memory, nullptr);
 }

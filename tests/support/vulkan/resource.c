@@ -56,7 +56,7 @@ static IdFacts *gather_facts(Module module)
     return ids;
 }
 
-static _Noreturn void fail_unsupported(const Resource *resource, const char *what)
+[[noreturn]] static void fail_unsupported(const Resource *resource, const char *what)
 {
     fail_test("the harness cannot make the %s at set %u binding %u", what, resource->set,
               resource->binding);
@@ -212,7 +212,7 @@ Resource *reflect_resources(Module module, const char *entry)
 {
     IdFacts *ids = gather_facts(module);
     forget_what_is_not_listed(module, ids, entry);
-    Resource *resources = NULL;
+    Resource *resources = nullptr;
     for (const IdFacts *id = ids; id < ids + id_bound_of(module); id++) {
         if (!id->has_binding || !id->definition)
             continue;

@@ -2,7 +2,6 @@
 #ifndef TESTS_SUPPORT_VULKAN_RESOURCE_H
 #define TESTS_SUPPORT_VULKAN_RESOURCE_H
 
-#include <stdbool.h>
 #include <vulkan/vulkan.h>
 
 #include "tests/support/module.h"
