@@ -98,9 +98,11 @@ static bool store_is_sound(const IrInst *store)
 static bool call_is_sound(const IrInst *call)
 {
     unsigned index = 1;
-    ir_foreach_inst (&ir_callee(call)->parameters, parameter)
-        if (index == call->count || !ir_may_stand_for(ir_arg(call, index++)->type, parameter->type))
+    ir_foreach_inst (&ir_callee(call)->parameters, parameter) {
+        if (index == call->count || !ir_may_stand_for(ir_arg(call, index)->type, parameter->type))
             return false;
+        index++;
+    }
     return index == call->count && call->type == ir_callee(call)->inst.type;
 }
 

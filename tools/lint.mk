@@ -20,6 +20,8 @@ lint-python:
 	@mypy --strict $(filter-out tests/%,$(call LINTED_FILES,*.py))
 
 # Without carets, clang does not count aloud the warnings that it hides in system headers.
+# The analyzer's own limit on paths would take half of the time that CI has.
 $(TIDY_TARGETS): tidy/%:
 	@$(CLANG_TIDY) --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=40000 \
 		$(if $(filter tests/%,$*),$(TEST_DEFINES))

@@ -12,8 +12,8 @@ bool find_access_path(const IrInst *pointer, AccessPath *path)
     if (path->count > MAX_ACCESS_DEPTH)
         return false;
     unsigned at = path->count;
-    for (const IrInst *chain = pointer; ir_is_chain(chain); chain = ir_pointer(chain))
-        for (unsigned i = chain->count; --i;)
+    for (const IrInst *chain = pointer; at; chain = ir_pointer(chain))
+        for (unsigned i = chain->count; at && --i;)
             path->indices[--at].ref = ir_arg(chain, i);
     return true;
 }
