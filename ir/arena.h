@@ -7,7 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#if !defined(__clang__) && __GNUC__ < 16
+/* conda-forge has no newer compiler for Windows than GCC 15. */
+#if __GNUC__ < 16 && !defined(__clang__) && !defined(__MINGW32__)
 #error "spvopt needs GCC 16 or later"
 #endif
 

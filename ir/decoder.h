@@ -157,7 +157,7 @@ static IR_INLINE IrInst *ir_decode_next(IrDecoder *decoder)
             return ir_decode_shape(decoder, at, 2, 0, 0, true);
         return ir_decode_any_shape(decoder);
     default:
-        unreachable();
+        __builtin_unreachable();
     }
 }
 

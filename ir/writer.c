@@ -260,7 +260,7 @@ static IR_INLINE void write_by_shape(Writer *writer, Stream *out, IrInst *inst)
         write_inst(writer, out, inst);
         break;
     default:
-        unreachable();
+        __builtin_unreachable();
     }
 }
 

@@ -168,6 +168,7 @@ static bool are_distinct(Claims outputs)
 static bool spare_other_inputs(IrArena *arena, Claims outputs)
 {
     Claims inputs = {};
+    ir_reserve(arena, inputs, outputs.count);
     for (Claim *output = outputs.items; output < outputs.items + outputs.count; output++) {
         const Job *job = output->job;
         Claim input = {job, job->input, inspect_file(job->input)};
