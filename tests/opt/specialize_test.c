@@ -1,6 +1,7 @@
 /* Specialization, by flags and through the C API. */
 
 #include <pthread.h>
+#include <string.h>
 #include <vulkan/vulkan.h>
 
 #include "opt/spvopt.h"
@@ -163,25 +164,65 @@ Test(specialize, threads_share_a_prepared_module)
     spvopt_prepared_destroy(prepared);
 }
 
+/* Gives the constants 0 and 1 these values. The result is validated, and outlives what it came
+ * from. */
+static Module prepare_and_specialize(Module module, int32_t first, int32_t second)
+{
+    spvopt_prepared *prepared = prepare(module);
+    spvopt_optimizer *optimizer = spvopt_create();
+    spvopt_module result;
+    const spvopt_map_entry entries[] = {{0, 0, 4}, {1, 4, 4}};
+    spvopt_specialization values = {2, entries, 8, (int32_t[]){first, second}};
+    cr_assert(spvopt_specialize(optimizer, prepared, &values, &result), "%s",
+              spvopt_error(optimizer));
+    size_t size = result.word_count * sizeof *result.words;
+    module.words = memcpy(allocate_for_test(size), result.words, size);
+    module.word_count = result.word_count;
+    spvopt_destroy(optimizer);
+    spvopt_prepared_destroy(prepared);
+    return module;
+}
+
+Test(specialize, a_prepared_module_shares_and_sweeps_the_constants_that_it_had)
+{
+    Module module = prepare_and_specialize(
+        compute_glsl("layout(constant_id = 0) const int extra = 1;\n"
+                     "layout(constant_id = 1) const int table = 0;\n"
+                     "const int low[] = {11, 22, 33}, high[] = {444, 555, 666};\n"
+                     "void main() { dst[0] = extra * src[1];\n"
+                     "    if (table == 0) dst[1] = high[src[0]]; else dst[1] = low[src[0]]; }"),
+        22, 1);
+    assert_output(module, "66 33", .input = "2 3");
+    assert_match_count(module, "OpConstant %[a-z0-9_]+ 22$", 1);
+    assert_no_match(module, " 555$");
+}
+
+Test(specialize, a_prepared_module_keeps_pointers_that_are_declared_forward)
+{
+    Module module = prepare_and_specialize(
+        stage_glsl("comp", "EXT_buffer_reference",
+                   "layout(constant_id = 0) const int length = 1;\n"
+                   "layout(constant_id = 1) const int at = 0;\n"
+                   "layout(buffer_reference) buffer Node;\n"
+                   "layout(buffer_reference) buffer Node { Node next; int values[length]; };\n"
+                   "layout(binding = 0) buffer List { Node head; };\n"
+                   "void main() { head.next.values[at] = 5; }"),
+        4, 3);
+    assert_match_count(module, "OpTypeForwardPointer", 1);
+    assert_no_match(module, "OpSpecConstant");
+}
+
 Test(specialize, what_was_settled_folds_once_its_constant_is_frozen)
 {
     Module module = compute_glsl("layout(constant_id = 0) const int one = 1;\n"
                                  "layout(constant_id = 1) const int two = 2;\n"
                                  "void main() { dst[0] = src[0] * one + src[1] / (two - one); }");
     Module flags = optimize(module, "-O --freeze-spec-const --fold-spec-const-op-composite -O");
-    spvopt_prepared *prepared = prepare(module);
-    spvopt_optimizer *optimizer = spvopt_create();
-    spvopt_module result;
-    const spvopt_map_entry entries[] = {{0, 0, 4}, {1, 4, 4}};
-    cr_assert(spvopt_specialize(
-        optimizer, prepared, &(spvopt_specialization){2, entries, 8, (int32_t[]){1, 2}}, &result));
-    const Module results[] = {flags, {result.words, result.word_count, module.env, "result"}};
+    const Module results[] = {flags, prepare_and_specialize(module, 1, 2)};
     for (size_t i = 0; i < COUNT_OF(results); i++) {
         assert_no_match(results[i], "OpIMul|OpSDiv");
         assert_output(results[i], "12", .input = "5 7");
     }
-    spvopt_destroy(optimizer);
-    spvopt_prepared_destroy(prepared);
 }
 
 Test(specialize, preparing_checks_what_later_calls_rely_on)
@@ -244,5 +285,6 @@ Test(specialize, matrix_types_that_become_equal_are_merged)
         "    coopMatStore(b, data, 512, 16, 0); }");
     cr_assert(count_matches(before, "OpTypeCooperativeMatrixKHR") > 1);
     assert_match_count(optimize(before, "--specialize=0=16,1=32"), "OpTypeCooperativeMatrixKHR", 1);
+    assert_match_count(prepare_and_specialize(before, 16, 32), "OpTypeCooperativeMatrixKHR", 1);
     optimize(before, "--freeze-spec-const --fold-spec-const-op-composite");
 }
