@@ -46,13 +46,13 @@ static void free_chunk(IrArena *arena, IrChunk *chunk)
     ir_heap_release(arena->heap, chunk);
 }
 
-/* In a large module, page faults and missed address translations take longer than the passes. */
-static void ask_for_huge_pages(IrChunk *chunk)
+/* Page faults and missed address translations can take longer than the passes. A large arena gets
+ * huge pages. One that has outgrown its first chunk gets the pages of the next all at once. */
+static void ask_for_pages([[maybe_unused]] IrChunk *chunk, [[maybe_unused]] bool are_huge)
 {
 #ifdef __linux__
-    madvise(chunk->bytes + -(uintptr_t)chunk->bytes % PAGE, chunk->size - PAGE, MADV_HUGEPAGE);
-#else
-    (void)chunk;
+    madvise(chunk->bytes + -(uintptr_t)chunk->bytes % PAGE, chunk->size - PAGE,
+            are_huge ? MADV_HUGEPAGE : MADV_POPULATE_WRITE);
 #endif
 }
 
@@ -65,9 +65,9 @@ static IrChunk *new_chunk(IrArena *arena, size_t size)
     if (!chunk)
         ir_raise(arena->failure, "out of memory");
     *chunk = (IrChunk){nullptr, capacity};
+    if (is_large || (arena->capacity && size < PAGE && !arena->heap.allocate))
+        ask_for_pages(chunk, is_large);
     arena->capacity += capacity;
-    if (is_large)
-        ask_for_huge_pages(chunk);
     return chunk;
 }
 

@@ -12,7 +12,7 @@ static void start_list(IrBlock *list, IrFunction *function)
     list->tree_size = UINT32_MAX;
 }
 
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena, size_t input_size)
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena)
 {
     IrModule *module = ir_new(arena, IrModule, 1);
     module->arena = arena;
@@ -21,8 +21,7 @@ IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena, 
     for (unsigned i = 0; i < IR_SECTION_COUNT; i++)
         start_list(&module->sections[i], nullptr);
     ir_push(arena, module->locations, (IrLocation){});
-    ir_values_start(&module->interned, table_arena,
-                    input_size < 65536 ? input_size / 128 + 32 : 544);
+    module->interned.arena = table_arena;
     return module;
 }
 

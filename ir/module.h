@@ -59,8 +59,8 @@ typedef struct {
 
 #define ir_fail(module, ...) ir_raise((module)->arena->failure, __VA_ARGS__)
 
-/* The table of interned declarations lies in `table_arena`. */
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena, size_t input_size);
+/* For the reader, which starts the table of interned declarations in `table_arena`. */
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena);
 
 static inline uint32_t ir_new_stamp(IrModule *module)
 {

@@ -4,6 +4,7 @@
 #include "ir/declarations.h"
 #include "ir/decoder.h"
 #include "ir/notes.h"
+#include "ir/scan.h"
 
 typedef struct {
     IrDecoder decoder;
@@ -428,6 +429,15 @@ static void link_functions(Reader *reader)
         ir_arg(mode, 0);
 }
 
+/* In a large module, counting them takes less time than growing their table. */
+static uint32_t expected_declarations(const IrModule *module)
+{
+    enum { SMALL_WORDS = 16384, WORDS_FOR_EACH = 32, MADE_BY_PASSES = 32 };
+    return MADE_BY_PASSES + (module->input_words < SMALL_WORDS
+                                 ? module->input_words / WORDS_FOR_EACH
+                                 : ir_count_declarations(module->input, module->input_words));
+}
+
 bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReading *stops,
                   const void *context)
 {
@@ -435,6 +445,7 @@ bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReadi
     Reader reader = {.module = module};
     IrDecoder *decoder = &reader.decoder;
     ir_decode_start(decoder, module, bytes, size);
+    ir_values_start(&module->interned, module->interned.arena, expected_declarations(module));
     read_declarations(&reader);
     if (stops && reader.function && stops(module, context)) {
         ir_arena_release(module->scratch, mark);
@@ -458,7 +469,7 @@ bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReadi
 
 IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
 {
-    IrModule *module = ir_new_module(arena, scratch, arena, size);
+    IrModule *module = ir_new_module(arena, scratch, arena);
     ir_read_into(module, bytes, size, nullptr, nullptr);
     return module;
 }

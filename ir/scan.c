@@ -21,3 +21,15 @@ bool ir_lacks_opcodes(const void *bytes, size_t size, const IrOpcodeSet *set)
     }
     return at == size && (first & SpvOpCodeMask) == SpvOpFunctionEnd;
 }
+
+uint32_t ir_count_declarations(const uint32_t *words, size_t count)
+{
+    uint32_t declarations = 0;
+    for (size_t at = IR_HEADER_WORDS; at < count; at += words[at] >> SpvWordCountShift) {
+        unsigned op = words[at] & SpvOpCodeMask;
+        if (op == SpvOpFunction || words[at] == op)
+            break;
+        declarations += op >= SpvOpTypeVoid && op <= SpvOpConstantNull;
+    }
+    return declarations;
+}

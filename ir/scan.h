@@ -19,4 +19,7 @@ static inline void ir_add_opcode(IrOpcodeSet *set, unsigned op)
  * ids. */
 bool ir_lacks_opcodes(const void *bytes, size_t size, const IrOpcodeSet *set);
 
+/* The types and constants before the first function, as far as the words make sense. */
+uint32_t ir_count_declarations(const uint32_t *words, size_t count);
+
 #endif

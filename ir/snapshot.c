@@ -69,8 +69,7 @@ static void set_fixed_declarations_aside(IrModule *module)
 static void read_into(IrArena *block, const Source *source)
 {
     Root *root = ir_new(block, Root, 1);
-    IrModule *module = root->module =
-        ir_new_module(block, source->scratch, source->arena, source->size);
+    IrModule *module = root->module = ir_new_module(block, source->scratch, source->arena);
     ir_read_into(module, source->bytes, source->size, nullptr, nullptr);
     ir_verify(module);
     ir_foreach (module->functions, function)

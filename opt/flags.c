@@ -86,8 +86,9 @@ static const Flag FLAGS[] = {
               "Split local structs and arrays of at most N members. 0 is no limit, and without a "
               "value N is 100.",
               .default_text = "100"),
-    STEP("--private-to-local", localize_globals, 0, SETTLES,
-         "Make local each Private variable that only one entry function uses."),
+    STEP("--private-to-local", localize_globals, 0, SETTLES | COUNTS_EDITS,
+         "Make local each Private variable that only one entry function uses.",
+         .may_apply = has_private_or_shared_memory),
     ON_FUNCTIONS("--convert-local-access-chains", pass_convert_local_chains, SETTLES,
                  "Replace constant access chains into local variables by extracts and inserts."),
     STEP("--copy-propagate-arrays", promote, PASS_FORWARD_COPIES, 0,
@@ -95,7 +96,7 @@ static const Flag FLAGS[] = {
     STEP_WITH("--reduce-load-size", "SHARE", parse_share, narrow_loads,
               "Load just the members in use, if they are less than this share of a struct or "
               "array. Without a value it is 0.9.",
-              .default_text = "0.9"),
+              .default_text = "0.9", .traits = COUNTS_EDITS),
     ON_FUNCTIONS("--combine-access-chains", pass_combine_chains, SETTLES,
                  "Join an access chain with the one that it starts from."),
 

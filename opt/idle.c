@@ -51,6 +51,6 @@ IrModule *read_unless_idle(const Options *options, IrArena *arena, IrArena *scra
     Input input = {options, bytes, size};
     if (is_idle(&input, nullptr))
         return nullptr;
-    IrModule *module = ir_new_module(arena, scratch, arena, size);
+    IrModule *module = ir_new_module(arena, scratch, arena);
     return ir_read_into(module, bytes, size, is_idle_after_declarations, &input) ? module : nullptr;
 }

@@ -93,6 +93,7 @@ bool pass_narrow_loads_below(IrModule *module, IrFunction *function, double shar
     ir_foreach (loads, load)
         changed |= narrow(module, load, share);
     ir_arena_release(module->scratch, mark);
+    module->edits += changed;
     return changed;
 }
 

@@ -87,6 +87,7 @@ void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const vo
 void pass_arguments_by_value(IrModule *module, uint32_t min_calls);
 bool pass_trim_signatures(IrModule *module);
 void pass_merge_functions(IrModule *module);
+bool has_private_or_shared_memory(const IrModule *module);
 bool pass_localize_globals(IrModule *module);
 bool pass_forward_constant_globals(IrModule *module);
 

@@ -28,6 +28,15 @@ static Usage *usage_of(const Globals *globals, const IrInst *variable)
     return variable->stamp == globals->stamp ? variable->data : nullptr;
 }
 
+bool has_private_or_shared_memory(const IrModule *module)
+{
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (inst->op == SpvOpVariable && (ir_storage(inst) == SpvStorageClassPrivate ||
+                                          ir_storage(inst) == SpvStorageClassWorkgroup))
+            return true;
+    return false;
+}
+
 static bool start_usages(Globals *globals)
 {
     bool found = false;
@@ -139,5 +148,6 @@ bool pass_localize_globals(IrModule *module)
         if (!ir_is_global(ir_root(chain)))
             chain->type = ir_pointer_type(module, SpvStorageClassFunction, ir_pointee(chain->type));
     ir_arena_release(module->scratch, mark);
+    module->edits += globals.has_changed;
     return globals.has_changed;
 }
