@@ -4,8 +4,8 @@
 
 TestEachFile(cases, come_out_valid_and_give_their_output, "cases/*.{comp,frag,hlsl,spvasm}")
 {
-    /* The older assembler lacks float_controls2, and the older lavapipe reconverges too early. */
-    if (strstr(file->path, "fast-math") || strstr(file->path, "subgroup"))
+    /* The older lavapipe reconverges too early. */
+    if (strstr(file->path, "subgroup"))
         skip_without_current_packages();
     Case loaded = load_case(file->path);
     Module optimized = optimize(loaded.module, loaded.flags);

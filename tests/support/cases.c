@@ -38,6 +38,8 @@ static Module build_case(const char *path)
 
 Case load_case(const char *path)
 {
+    if (strstr(read_whole_file(data_path(path), nullptr), "FloatControls2"))
+        skip_without_current_packages();
     Module module = build_case(path);
     module.name = path;
     return (Case){module, case_header(path, "flags"), case_header(path, "input"),
