@@ -22,8 +22,21 @@ static void ignore_text(void *, const char *)
 {
 }
 
+/* These question a module that is read only in part. */
+static void ask_declarations(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
+{
+    static const char *const FLAGS[] = {
+        "--spread-volatile-semantics", "--eliminate-dead-input-components", "--private-to-local",
+        "--split-combined-image-sampler", "--resolve-binding-conflicts"};
+    for (size_t i = 0; i < sizeof FLAGS / sizeof *FLAGS; i++)
+        spvopt_add_flag(optimizer, FLAGS[i]);
+    run(optimizer, data, size);
+    spvopt_reset(optimizer);
+}
+
 static void fuzz_reader(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
 {
+    ask_declarations(optimizer, data, size);
     spvopt_set_log(optimizer, ignore_text, nullptr);
     spvopt_add_flag(optimizer, "--print-all");
     run(optimizer, data, size);
