@@ -84,8 +84,7 @@ Test(flag_syntax, warns_once_of_a_flag_that_only_tunes)
 Test(flag_syntax, max_id_bound_admits_larger_ids)
 {
     Module module = shader();
-    uint32_t *words =
-        memcpy(allocate_for_test(module.word_count * 4), module.words, module.word_count * 4);
+    uint32_t *words = copy_words(module.words, module.word_count);
     words[3] = 4194310;
     module.words = words;
     assert_contains(optimize_error(module, "--ccp"), "beyond the limit");

@@ -151,8 +151,7 @@ Test(pass_flags, inlining_respects_dont_inline_until_it_is_removed)
     assert_opcode_count(inlined, SpvOpPhi, 0);
     assert_opcode_count(inlined, SpvOpIMul, 1);
 
-    uint32_t *words =
-        memcpy(allocate_for_test(before.word_count * 4), before.words, before.word_count * 4);
+    uint32_t *words = copy_words(before.words, before.word_count);
     module_foreach (before, instruction)
         if (opcode_of(instruction) == SpvOpFunction)
             words[instruction - before.words + 3] = SpvFunctionControlDontInlineMask;

@@ -1,7 +1,6 @@
 /* Specialization, by flags and through the C API. */
 
 #include <pthread.h>
-#include <string.h>
 #include <vulkan/vulkan.h>
 
 #include "opt/spvopt.h"
@@ -175,8 +174,7 @@ static Module prepare_and_specialize(Module module, int32_t first, int32_t secon
     spvopt_specialization values = {2, entries, 8, (int32_t[]){first, second}};
     cr_assert(spvopt_specialize(optimizer, prepared, &values, &result), "%s",
               spvopt_error(optimizer));
-    size_t size = result.word_count * sizeof *result.words;
-    module.words = memcpy(allocate_for_test(size), result.words, size);
+    module.words = copy_words(result.words, result.word_count);
     module.word_count = result.word_count;
     spvopt_destroy(optimizer);
     spvopt_prepared_destroy(prepared);

@@ -10,17 +10,11 @@ static const char FREEZING[] =
 
 static const char BY_DECLARATIONS[] = "--split-combined-image-sampler --resolve-binding-conflicts";
 
-static uint32_t *copy_words(Module module)
-{
-    size_t size = module.word_count * sizeof *module.words;
-    return memcpy(allocate_for_test(size), module.words, size);
-}
-
 /* Rewriting would lower its bound. */
 static Module with_spare_ids(void)
 {
     Module module = optimize(compute_glsl("void main() { dst[0] = src[0] + 1; }"), "-O");
-    uint32_t *words = copy_words(module);
+    uint32_t *words = copy_words(module.words, module.word_count);
     words[3] += 7;
     module.words = words;
     return module;
@@ -48,7 +42,7 @@ Test(unchanged, idle_passes_keep_every_word)
 Test(unchanged, the_result_is_in_the_byte_order_of_the_host)
 {
     Module module = with_spare_ids(), swapped = module;
-    uint32_t *words = copy_words(module);
+    uint32_t *words = copy_words(module.words, module.word_count);
     for (size_t i = 0; i < module.word_count; i++)
         words[i] = __builtin_bswap32(words[i]);
     swapped.words = words;
@@ -58,7 +52,7 @@ Test(unchanged, the_result_is_in_the_byte_order_of_the_host)
 Test(unchanged, the_result_outlives_the_input)
 {
     Module module = with_spare_ids();
-    uint32_t *words = copy_words(module);
+    uint32_t *words = copy_words(module.words, module.word_count);
     size_t size = module.word_count * sizeof *words;
     spvopt_optimizer *optimizer = spvopt_create();
     spvopt_module result;

@@ -30,6 +30,8 @@ static Module build_case(const char *path)
         return load_module(env, format_text("%.*s.raw.spv", (int)(dot - path), path));
     }
     const char *source = read_whole_file(data_path(path), nullptr);
+    if (strstr(source, "FloatControls2"))
+        skip_without_current_packages();
     if (strcmp(dot, ".spvasm") == 0)
         return assemble(env, source);
     const char *arguments = case_header(path, "compile");
@@ -38,8 +40,6 @@ static Module build_case(const char *path)
 
 Case load_case(const char *path)
 {
-    if (strstr(read_whole_file(data_path(path), nullptr), "FloatControls2"))
-        skip_without_current_packages();
     Module module = build_case(path);
     module.name = path;
     return (Case){module, case_header(path, "flags"), case_header(path, "input"),

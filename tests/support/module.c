@@ -18,6 +18,11 @@ static spv_context create_context(const char *env)
     return spvContextCreate(parsed);
 }
 
+uint32_t *copy_words(const uint32_t *words, size_t count)
+{
+    return memcpy(allocate_for_test(count * sizeof *words), words, count * sizeof *words);
+}
+
 Module assemble(const char *env, const char *text)
 {
     spv_context context = create_context(env);
@@ -25,8 +30,7 @@ Module assemble(const char *env, const char *text)
     spv_diagnostic diagnostic = nullptr;
     if (spvTextToBinary(context, text, strlen(text), &binary, &diagnostic) != SPV_SUCCESS)
         fail_test("cannot assemble line %zu: %s", diagnostic->position.line + 1, diagnostic->error);
-    size_t size = binary->wordCount * sizeof(uint32_t);
-    Module module = {memcpy(allocate_for_test(size), binary->code, size), binary->wordCount, env,
+    Module module = {copy_words(binary->code, binary->wordCount), binary->wordCount, env,
                      "the module"};
     spvBinaryDestroy(binary);
     spvContextDestroy(context);

@@ -28,6 +28,9 @@ Module compute_glsl(const char *source);
 Module load_module(const char *env, const char *path);
 const char *data_path(const char *path);
 
+/* It lasts as long as the test. */
+uint32_t *copy_words(const uint32_t *words, size_t count);
+
 /* Writes the module to the test's folder (see shell.h). */
 void save_module(Module module, const char *name);
 

@@ -49,10 +49,8 @@ static Outcome attempt(Module module, const char *flags)
     spvopt_module result;
     if (add_flags(optimizer, format_text("--target-env=%s %s", module.env, flags)) &&
         spvopt_run(optimizer, module.words, module.word_count * sizeof(uint32_t), &result)) {
-        size_t size = result.word_count * sizeof(uint32_t);
-        outcome.module =
-            (Module){memcpy(allocate_for_test(size), result.words, size), result.word_count,
-                     module.env, format_text("%s after \"%s\"", module.name, flags)};
+        outcome.module = (Module){copy_words(result.words, result.word_count), result.word_count,
+                                  module.env, format_text("%s after \"%s\"", module.name, flags)};
     } else {
         outcome.error = format_text("%s", spvopt_error(optimizer));
     }
