@@ -20,6 +20,8 @@ typedef enum {
     IR_SECTION_COUNT,
 } IrSection;
 
+typedef IR_VECTOR(uint32_t) IrWords;
+
 /* The operands of OpEntryPoint. */
 enum { IR_ENTRY_MODEL, IR_ENTRY_FUNCTION, IR_ENTRY_NAME, IR_ENTRY_INTERFACE };
 
@@ -44,10 +46,12 @@ typedef struct {
     uint32_t next_id, stamp;
     uint32_t size;  /* Instructions made so far, for budgets. Debug information does not count. */
     uint32_t edits; /* So far, by the passes that count them. With none, it is still its input. */
-    const uint32_t *input; /* In the host's byte order. */
+    const uint32_t *input;  /* In the host's byte order. */
+    const uint32_t *unread; /* The rest of the input, if the module is an outline (ir/outline.h). */
     uint32_t input_words;
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
+    bool is_insufficient;                  /* An outline, for a pass that it was given to. */
     bool is_shader, has_addresses;
     bool has_notes_with_ids;
     bool has_handles;       /* Or had. */
@@ -61,6 +65,14 @@ typedef struct {
 
 /* For the reader, which starts the table of interned declarations in `table_arena`. */
 IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena);
+
+/* A pass that takes outlines asks this where it needs more. If false, the run starts again with the
+ * whole module. */
+static inline bool ir_require_code(IrModule *module)
+{
+    module->is_insufficient = module->unread;
+    return !module->unread;
+}
 
 static inline uint32_t ir_new_stamp(IrModule *module)
 {

@@ -4,6 +4,7 @@
 #include "ir/declarations.h"
 #include "ir/decoder.h"
 #include "ir/notes.h"
+#include "ir/outline.h"
 #include "ir/scan.h"
 
 typedef struct {
@@ -472,4 +473,22 @@ IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t si
     IrModule *module = ir_new_module(arena, scratch, arena);
     ir_read_into(module, bytes, size, nullptr, nullptr);
     return module;
+}
+
+IrModule *ir_read_outline(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
+{
+    IrArenaMark mark = ir_arena_mark(scratch);
+    Reader reader = {.module = ir_new_module(arena, scratch, arena)};
+    IrWords uses = {};
+    ir_decode_start(&reader.decoder, reader.module, bytes, size);
+    ir_values_start(&reader.module->interned, arena, 0);
+    bool has_outline = ir_start_outline(&reader.decoder, &uses);
+    if (has_outline) {
+        read_declarations(&reader);
+        has_outline = ir_finish_outline(&reader.decoder, uses);
+    }
+    if (has_outline)
+        link_functions(&reader);
+    ir_arena_release(scratch, mark);
+    return has_outline ? reader.module : nullptr;
 }

@@ -15,4 +15,7 @@ typedef bool IrStopsReading(const IrModule *module, const void *context);
 bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReading *stops,
                   const void *context);
 
+/* Returns null if the module has no outline; see ir/outline.h. */
+IrModule *ir_read_outline(IrArena *arena, IrArena *scratch, const void *bytes, size_t size);
+
 #endif

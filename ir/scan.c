@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "ir/spirv.h"
-
 bool ir_lacks_opcodes(const void *bytes, size_t size, const IrOpcodeSet *set)
 {
     uint32_t header[IR_HEADER_WORDS], first = 0;
@@ -16,7 +14,7 @@ bool ir_lacks_opcodes(const void *bytes, size_t size, const IrOpcodeSet *set)
     size_t at = sizeof header;
     for (; at < size; at += (size_t)(first >> SpvWordCountShift) * 4) {
         memcpy(&first, (const char *)bytes + at, sizeof first);
-        if (!(first >> SpvWordCountShift) || set->bits[first / 64 % 8] >> first % 64 & 1)
+        if (!(first >> SpvWordCountShift) || ir_may_have_opcode(set, first))
             return false;
     }
     return at == size && (first & SpvOpCodeMask) == SpvOpFunctionEnd;

@@ -93,6 +93,9 @@ const IrUseLists *ir_uses_of(IrUses uses, IrFunction *function)
     add_list(lister, &function->variables);
     ir_foreach_block (function, block)
         add_list(lister, block);
+    if (module->unread)
+        ir_foreach (function->source_callees, callee)
+            add(lister, &callee->inst);
     function->uses_stamp = uses.stamp;
     return function->uses = &lister->lists;
 }

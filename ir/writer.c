@@ -38,7 +38,8 @@ static IR_INLINE uint32_t result_id(Writer *writer, IrInst *inst)
 
 static void keep_id(Writer *writer, IrInst *inst)
 {
-    if (!inst || (inst->op < IR_GLSL_BASE && !ir_opcode_info(inst->op)->has_result))
+    bool is_unread = writer->module->unread && inst && inst->op == SpvOpNop;
+    if (!inst || (inst->op < IR_GLSL_BASE && !ir_opcode_info(inst->op)->has_result && !is_unread))
         return;
     inst->stamp = writer->stamp;
     inst->number = inst->id;
@@ -351,6 +352,25 @@ static void write_function(Writer *writer, IrFunction *function)
     end(writer, out, SpvOpFunctionEnd, begin(writer, out, 0));
 }
 
+/* In an outline. */
+static void write_notes_of_unread(Writer *writer)
+{
+    ir_foreach_inst (&writer->module->sections[IR_GLOBALS], inst)
+        write_notes(writer, inst);
+    ir_foreach (writer->module->functions, function)
+        write_notes(writer, &function->inst);
+}
+
+static void write_body(Writer *writer)
+{
+    IrModule *module = writer->module;
+    for (IrSection section = IR_FIXED; section < IR_EPILOGUE; section++)
+        write_list(writer, &writer->streams[BODY], &module->sections[section]);
+    ir_foreach (module->functions, function)
+        write_function(writer, function);
+    write_list(writer, &writer->streams[BODY], &module->sections[IR_EPILOGUE]);
+}
+
 /* The body is most of it, so the rest joins it where it lies. */
 static IrWords join_streams(Writer *writer)
 {
@@ -361,9 +381,11 @@ static IrWords join_streams(Writer *writer)
     for (unsigned i = 0; i < BODY; i++)
         before += writer->streams[i].at - writer->streams[i].start;
     Stream *body = &writer->streams[BODY];
-    reserve(writer, body, body->at, before);
-    size_t count = (size_t)(body->at - body->start);
-    memmove(body->start + before, body->start, count * sizeof *body->start);
+    size_t count = module->unread ? (size_t)(module->input + module->input_words - module->unread)
+                                  : (size_t)(body->at - body->start);
+    reserve(writer, body, body->at, before + (module->unread ? count : 0));
+    memmove(body->start + before, module->unread ? module->unread : body->start,
+            count * sizeof *body->start);
     uint32_t *at = (uint32_t *)memcpy(body->start, header, sizeof header) + IR_HEADER_WORDS;
     for (const Stream *part = writer->streams; part != body; at += part->at - part->start, part++)
         memcpy(at, part->start, (part->at - part->start) * sizeof *at);
@@ -377,8 +399,10 @@ IrWords ir_write(IrModule *module)
                 module->max_id_bound);
     /* Updating can declare undefined values, so it precedes the declarations. */
     ir_update_stale_cfgs(module);
-    Writer writer = {.module = module, .stamp = ir_new_stamp(module), .bound = 1};
-    if (module->keeps_ids)
+    Writer writer = {.module = module,
+                     .stamp = ir_new_stamp(module),
+                     .bound = module->unread ? module->input_id_bound : 1};
+    if (module->keeps_ids || module->unread)
         keep_ids(&writer);
     /* Growing from nothing would copy everything about once more. */
     size_t made = (size_t)module->size * TYPICAL_WORDS;
@@ -388,13 +412,13 @@ IrWords ir_write(IrModule *module)
         uint32_t *start = ir_allocate_raw(module->scratch, capacity * sizeof *start);
         writer.streams[i] = (Stream){start, start, start + capacity};
     }
-    for (IrSection section = 0; section < IR_EPILOGUE; section++) {
-        unsigned part = section < IR_PROCESSES ? HEAD : section == IR_PROCESSES ? PROCESSES : BODY;
-        write_list(&writer, &writer.streams[part], &module->sections[section]);
-    }
-    ir_foreach (module->functions, function)
-        write_function(&writer, function);
-    write_list(&writer, &writer.streams[BODY], &module->sections[IR_EPILOGUE]);
+    for (IrSection section = 0; section <= IR_PROCESSES; section++)
+        write_list(&writer, &writer.streams[section < IR_PROCESSES ? HEAD : PROCESSES],
+                   &module->sections[section]);
+    if (module->unread)
+        write_notes_of_unread(&writer);
+    else
+        write_body(&writer);
     if (writer.bound > module->max_id_bound)
         ir_fail(module, "the result would need %u ids, beyond the limit of %u",
                 (unsigned)writer.bound, module->max_id_bound);

@@ -4,9 +4,8 @@
 
 #include "ir/module.h"
 
-typedef IR_VECTOR(uint32_t) IrWords;
-
-/* The words are in the host's order, and lie in the scratch arena. Ids are dense. */
+/* The words are in the host's order, and lie in the scratch arena. Ids are dense, unless the
+ * module keeps them or is an outline. */
 IrWords ir_write(IrModule *module);
 
 #endif

@@ -67,7 +67,7 @@ static const Flag FLAGS[] = {
               "Move each OpKill that a continue construct calls into a function of its own, so "
               "that the rest can be inlined.",
               .needs = {SpvOpKill, SpvOpTerminateInvocation}),
-    ON_MODULE("--remove-dont-inline", pass_remove_dont_inline, IGNORES_BODIES | COUNTS_EDITS,
+    ON_MODULE("--remove-dont-inline", pass_remove_dont_inline, TAKES_OUTLINES | COUNTS_EDITS,
               "Remove DontInline from all functions."),
     ON_FUNCTIONS("--fix-func-call-param", pass_copy_chain_arguments, SETTLES,
                  "Pass a variable, copied in and out, where a call passes an access chain.",
@@ -130,7 +130,7 @@ static const Flag FLAGS[] = {
     STEP("--eliminate-dead-code-aggressive", eliminate_dead_code, 0, SETTLES | COUNTS_EDITS,
          "Remove all code, variables, functions, types and constants that no effect depends on."),
     STEP("--eliminate-dead-functions", sweep_module, PASS_SWEEP_FUNCTIONS,
-         SETTLES | IGNORES_BODIES | COUNTS_EDITS,
+         SETTLES | TAKES_OUTLINES | COUNTS_EDITS,
          "Remove functions that no entry point or export reaches.",
          .may_apply = may_have_several_functions),
     STEP("--eliminate-dead-variables", sweep_module, PASS_SWEEP_VARIABLES,
@@ -155,16 +155,15 @@ static const Flag FLAGS[] = {
     ON_MODULE("--trim-capabilities", pass_trim_capabilities, MAY_WAIT | COUNTS_EDITS,
               "Remove unused capabilities, and the extensions that only they needed."),
 
-    ON_MODULE("--strip-debug", pass_strip_debug, IGNORES_BODIES,
+    ON_MODULE("--strip-debug", pass_strip_debug, TAKES_OUTLINES,
               "Remove names, source text, lines and source-level debug information."),
     ON_MODULE(
-        "--strip-nonsemantic", pass_strip_non_semantic, IGNORES_BODIES | COUNTS_EDITS,
+        "--strip-nonsemantic", pass_strip_non_semantic, TAKES_OUTLINES | COUNTS_EDITS,
         "Remove non-semantic instructions, DebugPrintf included, and reflection decorations."),
-    ON_MODULE("--strip-reflect", pass_strip_non_semantic, IGNORES_BODIES | COUNTS_EDITS,
+    ON_MODULE("--strip-reflect", pass_strip_non_semantic, TAKES_OUTLINES | COUNTS_EDITS,
               "The same as --strip-nonsemantic."),
     STEP("--compact-ids", compact_ids, 0, IGNORES_BODIES | MAY_WAIT,
-         "Number the ids without gaps, as is done whenever a module changes. It undoes "
-         "--canonicalize-ids."),
+         "Number the ids without gaps, as most passes do. It undoes --canonicalize-ids."),
     ON_MODULE("--canonicalize-ids", pass_canonicalize_ids, 0,
               "Derive ids from names and content, so that modules compress better together."),
     STEP("--flatten-decorations", already_done, 0, IGNORES_BODIES | COUNTS_EDITS,
@@ -228,7 +227,7 @@ static const Flag FLAGS[] = {
         .may_apply = may_share_bindings),
     STEP_WITH("--switch-descriptorset", "FROM:TO", parse_pair, switch_descriptor_set,
               "Move all resources of one descriptor set to another.",
-              .traits = IGNORES_BODIES | COUNTS_EDITS),
+              .traits = TAKES_OUTLINES | COUNTS_EDITS),
 
     ON_FUNCTIONS("--relax-float-ops", pass_relax_floats, SETTLES,
                  "Mark all 32-bit float operations RelaxedPrecision."),
@@ -240,7 +239,7 @@ static const Flag FLAGS[] = {
     STEP_WITH("--modify-maximal-reconvergence", "add|remove", parse_add_or_remove,
               set_maximal_reconvergence,
               "Add the MaximallyReconvergesKHR execution mode to all entry points, or remove it.",
-              .traits = IGNORES_BODIES),
+              .traits = TAKES_OUTLINES),
 
     VALUE("--entry-point", "NAME[:STAGE]", read_entry_point,
           "Keep this entry point, and remove all that only the others need. May be repeated."),

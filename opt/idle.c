@@ -10,17 +10,30 @@ typedef struct {
     size_t size;
 } Input;
 
-static bool may_be_idle(const Options *options)
+static bool only_steps_need_the_module(const Options *options)
 {
-    ir_foreach (options->steps, step)
-        if (!step.flag->needs[0] && !step.flag->may_apply)
-            return false;
     for (size_t index = 0; implied_step(index); index++)
         if (implied_step(index)->is_wanted(options))
             return false;
     return options->steps.count && !options->report && !options->push_constant_buffers.count &&
            options->max_push_constant_size == UINT64_MAX &&
            !(options->switches & (PRINT_ALL | TIME_REPORT));
+}
+
+bool outline_may_suffice(const Options *options)
+{
+    ir_foreach (options->steps, step)
+        if ((step.flag->traits & TAKES_OUTLINES) != TAKES_OUTLINES)
+            return false;
+    return only_steps_need_the_module(options) && !(options->switches & VALIDATE_AFTER_ALL);
+}
+
+static bool may_be_idle(const Options *options)
+{
+    ir_foreach (options->steps, step)
+        if (!step.flag->needs[0] && !step.flag->may_apply)
+            return false;
+    return only_steps_need_the_module(options);
 }
 
 /* `declarations` may be null. The scan also finds a module that is cut short. */

@@ -90,6 +90,7 @@ enum {
     MOVES_HANDLES = 1 << 3,  /* It may part a handle from the block of its users. */
     MAY_WAIT = 1 << 4,       /* It serves as well after -O as before. */
     COUNTS_EDITS = 1 << 5,   /* It changes nothing without adding to the module's `edits`. */
+    TAKES_OUTLINES = 1 << 6 | IGNORES_BODIES, /* See ir/outline.h. */
 };
 
 /* A flag adds a step, reads an option, or else sets the switch in `bits`. */

@@ -235,15 +235,32 @@ static spvopt_module prefer_smaller_input(Run *run, spvopt_module result)
     return unchanged;
 }
 
-/* A copy of the input. If that is invalid, it has no words: rewriting repairs some faults. */
+/* If it is invalid, it loses its words: rewriting a whole module repairs some faults. */
+static spvopt_module if_valid(Run *run, spvopt_module module)
+{
+    if (!(run->options->switches & SKIP_VALIDATION) && invalidity_of(run, module, 0))
+        module.words = nullptr;
+    return module;
+}
+
 static spvopt_module keep_input(Run *run, const void *words)
 {
-    spvopt_module copy = {
-        memcpy(ir_allocate_raw(&run->optimizer->scratch, run->size), words, run->size),
-        run->size / sizeof *copy.words};
-    if (!(run->options->switches & SKIP_VALIDATION) && invalidity_of(run, copy, 0))
-        copy.words = nullptr;
-    return copy;
+    void *copy = memcpy(ir_allocate_raw(&run->optimizer->scratch, run->size), words, run->size);
+    return if_valid(run, (spvopt_module){copy, run->size / sizeof(uint32_t)});
+}
+
+/* The result has no words if the whole module has to be read. */
+static spvopt_module run_on_outline(Run run)
+{
+    run.module =
+        ir_read_outline(&run.optimizer->arena, &run.optimizer->scratch, run.bytes, run.size);
+    if (!run.module || run.module->input_id_bound > IR_MAX_ID_BOUND)
+        return (spvopt_module){};
+    run_steps(&run, run.options->steps.items, run.options->steps.count);
+    if (run.module->is_insufficient)
+        return (spvopt_module){};
+    return run.module->edits ? if_valid(&run, write_module(run.module))
+                             : keep_input(&run, run.module->input);
 }
 
 static spvopt_module finish(Run *run)
@@ -270,6 +287,13 @@ spvopt_module run_pipeline(spvopt_optimizer *optimizer, const Options *options, 
 {
     Run run = {.optimizer = optimizer, .options = options, .bytes = bytes, .size = size};
     IrArena *arena = &optimizer->arena, *scratch = &optimizer->scratch;
+    if (outline_may_suffice(options)) {
+        IrArenaMark mark = ir_arena_mark(arena);
+        spvopt_module result = run_on_outline(run);
+        if (result.words)
+            return result;
+        ir_arena_release(arena, mark);
+    }
     lap(&run, nullptr);
     run.is_verified = options->snapshot;
     run.module = options->snapshot ? ir_restore(options->snapshot, arena, scratch)

@@ -249,7 +249,8 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
         if (function->inst.stamp == sweeper.live)
             module->functions.items[kept++] = function;
     module->edits += module->functions.count - kept;
-    module->functions.count = kept;
+    if (kept < module->functions.count && ir_require_code(module))
+        module->functions.count = kept;
     if (ir_has_debug_info(module)) {
         IrInst *none = nullptr;
         ir_foreach_list (module, list)

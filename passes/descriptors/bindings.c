@@ -1,14 +1,16 @@
 /* Renumbers sets and bindings. */
 #include <stdlib.h>
 
+#include "ir/notes.h"
 #include "passes/descriptors/variables.h"
 
 void pass_switch_descriptor_set(IrModule *module, uint32_t from, uint32_t to)
 {
-    PassBinding place;
-    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        if (find_binding(inst, &place) && place.set == from)
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
+        const IrNote *set = ir_decoration(inst, SpvDecorationDescriptorSet);
+        if (set && ir_note_value(set) == from)
             redecorate(module, inst, SpvDecorationDescriptorSet, to);
+    }
 }
 
 /* How far the bindings of one entry point have got. */

@@ -7,7 +7,10 @@
 void pass_remove_dont_inline(IrModule *module)
 {
     ir_foreach (module->functions, function) {
-        module->edits += ir_word(&function->inst, 0) & SpvFunctionControlDontInlineMask;
+        if (!(ir_word(&function->inst, 0) & SpvFunctionControlDontInlineMask) ||
+            !ir_require_code(module))
+            continue;
+        module->edits++;
         function->inst.args[0].word &= ~(uint64_t)SpvFunctionControlDontInlineMask;
     }
 }

@@ -14,6 +14,8 @@ static bool regroups_invocations(unsigned op)
 
 static void refuse_regrouping(IrModule *module)
 {
+    if (!ir_require_code(module))
+        return;
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrFunctionVector functions = ir_call_order(module);
     ir_foreach (functions, function)

@@ -22,21 +22,30 @@ static void ignore_text(void *, const char *)
 {
 }
 
-/* These question a module that is read only in part. */
-static void ask_declarations(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
+static void run_with(spvopt_optimizer *optimizer, const char *const *flags, const uint8_t *data,
+                     size_t size)
 {
-    static const char *const FLAGS[] = {
-        "--spread-volatile-semantics", "--eliminate-dead-input-components", "--private-to-local",
-        "--split-combined-image-sampler", "--resolve-binding-conflicts"};
-    for (size_t i = 0; i < sizeof FLAGS / sizeof *FLAGS; i++)
-        spvopt_add_flag(optimizer, FLAGS[i]);
+    while (*flags)
+        spvopt_add_flag(optimizer, *flags++);
     run(optimizer, data, size);
     spvopt_reset(optimizer);
 }
 
 static void fuzz_reader(spvopt_optimizer *optimizer, const uint8_t *data, size_t size)
 {
-    ask_declarations(optimizer, data, size);
+    /* These get a module that is read only in part. */
+    static const char *const ON_DECLARATIONS[] = {
+        "--spread-volatile-semantics",    "--eliminate-dead-input-components", "--private-to-local",
+        "--split-combined-image-sampler", "--resolve-binding-conflicts",       nullptr};
+    static const char *const ON_AN_OUTLINE[] = {"--strip-nonsemantic",
+                                                "--switch-descriptorset=0:1",
+                                                "--eliminate-dead-functions",
+                                                "--remove-dont-inline",
+                                                "--modify-maximal-reconvergence=add",
+                                                "--strip-debug",
+                                                nullptr};
+    run_with(optimizer, ON_DECLARATIONS, data, size);
+    run_with(optimizer, ON_AN_OUTLINE, data, size);
     spvopt_set_log(optimizer, ignore_text, nullptr);
     spvopt_add_flag(optimizer, "--print-all");
     run(optimizer, data, size);
