@@ -85,19 +85,27 @@ IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
     return *slot;
 }
 
+static IrBlock *allocate_block(IrModule *module)
+{
+    if (module->recycled_labels)
+        return (IrBlock *)ir_reuse(&module->recycled_labels, sizeof(IrBlock));
+    /* Many walks look at blocks alone, so those lie together. */
+    if (!module->spare_count) {
+        module->spare_count = 1 + (module->block_count < 2048 ? module->block_count / 8 : 256);
+        module->block_count += module->spare_count;
+        module->spare_blocks =
+            ir_allocate_raw(module->arena, module->spare_count * sizeof(IrBlock));
+    }
+    module->spare_count--;
+    return module->spare_blocks++;
+}
+
 IrBlock *ir_new_block(IrModule *module, IrFunction *function)
 {
     /* Copying takes a few moves, where clearing this much takes a slow string instruction. */
     static const IrBlock BLANK = {.label = {.op = SpvOpLabel, .type = &ir_no_type},
                                   .edge_capacity = IR_LENGTH(BLANK.first_edges)};
-    /* Many walks look at blocks alone, so those lie together. */
-    if (!module->spare_count) {
-        module->spare_count = 1 + (module->block_count < 2048 ? module->block_count / 8 : 256);
-        module->block_count += module->spare_count;
-        module->spare_blocks = ir_allocate_raw(module->arena, module->spare_count * sizeof BLANK);
-    }
-    module->spare_count--;
-    IrBlock *block = memcpy(module->spare_blocks++, &BLANK, sizeof BLANK);
+    IrBlock *block = memcpy(allocate_block(module), &BLANK, sizeof BLANK);
     block->label.block = block;
     block->edges = block->first_edges;
     block->label.id = module->next_id++;

@@ -42,6 +42,7 @@ typedef struct {
     IrValueTable interned; /* Undecorated types, constants and undefined values. */
     IrInst *glsl_import;
     IrBlock *spare_blocks;
+    IrInst *recycled[5], *recycled_labels; /* Lists from ir_recycle; the first by operand count. */
     uint32_t spare_count, block_count;
     uint32_t next_id, stamp;
     uint32_t size;  /* Instructions made so far, for budgets. Debug information does not count. */
@@ -79,17 +80,30 @@ static inline uint32_t ir_new_stamp(IrModule *module)
     return ++module->stamp;
 }
 
+/* Takes the first from a list of recycled records. */
+static inline IrInst *ir_reuse(IrInst **list, [[maybe_unused]] size_t size)
+{
+    IrInst *inst = *list;
+    ASAN_UNPOISON_MEMORY_REGION(inst, size);
+    *list = inst->next;
+    return inst;
+}
+
 /* An instruction in no list, with unset operands. The grammar says which are references. */
 static inline IrInst *ir_new_inst(IrModule *module, unsigned op, IrInst *type, unsigned count)
 {
     if (count > IR_MAX_WORD_COUNT)
         ir_fail(module, "an instruction would have more than 65,535 words");
     module->size += op != IR_DEBUG;
-    IrInst *inst = ir_allocate_raw(module->arena, sizeof *inst + count * sizeof(IrOperand));
+    bool reuses = IR_RARELY(count < IR_LENGTH(module->recycled) && module->recycled[count]);
+    IrInst *inst = reuses
+                       ? ir_reuse(&module->recycled[count], sizeof *inst)
+                       : ir_allocate_raw(module->arena, sizeof *inst + count * sizeof(IrOperand));
+    IrOperand *args = reuses ? inst->args : (IrOperand *)(inst + 1);
     *inst = (IrInst){.op = op,
                      .count = count,
                      .id_mask = ir_opcode_info(op)->id_mask,
-                     .args = (IrOperand *)(inst + 1),
+                     .args = args,
                      .type = type,
                      .id = module->next_id++};
     return inst;

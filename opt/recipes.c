@@ -1,11 +1,12 @@
 #include "opt/recipes.h"
 
 #include "ir/calls.h"
+#include "ir/recycle.h"
 #include "passes/descriptors/descriptors.h"
 
 /* Each round exposes at least one more level of nested loops or of pointers in variables. */
 enum { MAX_ROUNDS = 32, MAX_CLEANUPS = 4 };
-enum { MANY_CALLS = 8, MANY_COPIES = 2 };
+enum { MANY_CALLS = 8, MANY_COPIES = 2, MANY_VALUES = 1024 };
 
 typedef struct {
     PassInlineGoal inlining;
@@ -27,10 +28,38 @@ static const Recipe RECIPES[] = {
                         .flatten = PASS_JOIN_BLOCKS},
 };
 
+/* For a callee or a stage of unrolling: whatever is left is found later. */
+static void tidy_briefly(IrModule *module, IrFunction *function, const void *context)
+{
+    const Recipe *recipe = context;
+    pass_promote(module, function, PASS_PROMOTE_ALL);
+    pass_simplify(module, function, recipe->simplify);
+    pass_prune(module, function);
+    pass_flatten(module, function, recipe->flatten);
+}
+
+static void tidy_and_recycle(IrModule *module, IrFunction *function, PassTidy *tidy,
+                             const Recipe *recipe)
+{
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrCensus census = ir_take_census(module, function);
+    tidy(module, function, recipe);
+    ir_recycle(module, function, census);
+    ir_arena_release(module->scratch, mark);
+}
+
+static bool unroll_in_stages(IrModule *module, IrFunction *function, const Recipe *recipe)
+{
+    PassUnrollGoal goal = recipe->is_for_size ? PASS_UNROLL_FOR_SIZE : PASS_UNROLL_HINTED;
+    PassUnrolling first = pass_unroll(module, function, goal), latest = first;
+    for (; latest == PASS_PARTLY_UNROLLED; latest = pass_unroll(module, function, goal))
+        tidy_and_recycle(module, function, tidy_briefly, recipe);
+    return first;
+}
+
 /* Returns whether it unrolled a loop. */
 static bool turn_memory_into_values(IrModule *module, IrFunction *function, const Recipe *recipe)
 {
-    PassUnrollGoal goal = recipe->is_for_size ? PASS_UNROLL_FOR_SIZE : PASS_UNROLL_HINTED;
     bool again = true, has_unrolled = false;
     /* An index is often a variable itself, and a second look costs less than a round. */
     if (pass_promote(module, function, PASS_PROMOTE_ALL))
@@ -38,7 +67,7 @@ static bool turn_memory_into_values(IrModule *module, IrFunction *function, cons
     for (unsigned round = 0; again && round < MAX_ROUNDS; round++) {
         again = pass_simplify(module, function, recipe->simplify);
         again |= pass_promote(module, function, PASS_PROMOTE_ALL | PASS_FORWARD_COPIES);
-        if (!again && recipe->unrolls && pass_unroll(module, function, goal)) {
+        if (!again && recipe->unrolls && unroll_in_stages(module, function, recipe)) {
             /* The copies index arrays by constants already. */
             pass_promote(module, function, PASS_PROMOTE_ALL);
             again = has_unrolled = true;
@@ -74,19 +103,18 @@ static void tidy_thoroughly(IrModule *module, IrFunction *function, const void *
     clean_up(module, function, context, MAX_CLEANUPS);
 }
 
-/* Whatever is left is found in the callers, where the arguments are known. */
-static void tidy_callee(IrModule *module, IrFunction *function, const void *context)
+/* The next repair may make as much code again. */
+static void tidy_after_repair(IrModule *module, IrFunction *function, const void *context)
 {
-    const Recipe *recipe = context;
-    pass_promote(module, function, PASS_PROMOTE_ALL);
-    pass_simplify(module, function, recipe->simplify);
-    pass_prune(module, function);
-    pass_flatten(module, function, recipe->flatten);
+    if (function->value_count > MANY_VALUES)
+        tidy_and_recycle(module, function, tidy_thoroughly, context);
+    else
+        tidy_thoroughly(module, function, context);
 }
 
 static void optimize_functions(IrModule *module, const Recipe *recipe)
 {
-    pass_inline(module, recipe->inlining, recipe->is_for_size ? tidy : tidy_callee, recipe);
+    pass_inline(module, recipe->inlining, recipe->is_for_size ? tidy : tidy_briefly, recipe);
     pass_localize_globals(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     IrFunctionVector functions = ir_call_order(module);
@@ -94,7 +122,7 @@ static void optimize_functions(IrModule *module, const Recipe *recipe)
         if (!function->entry)
             continue;
         tidy(module, function, recipe);
-        pass_legalize(module, function, tidy_thoroughly, recipe);
+        pass_legalize(module, function, tidy_after_repair, recipe);
     }
     ir_arena_release(module->scratch, mark);
 }

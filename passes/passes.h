@@ -49,7 +49,10 @@ typedef enum {
     PASS_UNROLL_FOR_LEGALITY,
     PASS_UNROLL_ONLY_HINTED
 } PassUnrollGoal;
-bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal);
+/* For PASS_UNROLL_HINTED, a long loop may be unrolled only in part, so that its copies need not all
+ * exist before they fold. Another run goes on with it. */
+typedef enum { PASS_NOT_UNROLLED, PASS_UNROLLED, PASS_PARTLY_UNROLLED } PassUnrolling;
+PassUnrolling pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal);
 
 /* Returns whether it left more to simplify. */
 bool pass_prune(IrModule *module, IrFunction *function);

@@ -1,7 +1,8 @@
 /* Unrolls loops whose trip count the folder can find by running their exit tests.
  *
  * The copies of the body follow one another inside the old loop, which then runs once and remains
- * only as the target of breaks. Simplifying folds the exit tests, and flattening dissolves it. */
+ * only as the target of breaks. Simplifying folds the exit tests, and flattening dissolves it.
+ * The first trips of a long loop are instead copied ahead of it, in stages. */
 #include "ir/cfg.h"
 #include "ir/clone.h"
 #include "ir/debug.h"
@@ -18,6 +19,9 @@ enum {
     MAX_EXIT_TESTS = 8,
     MAX_EXPRESSION_DEPTH = 16,
     MAX_MODULE_SIZE = 3000000,
+    MIN_STAGED_SIZE = 4096,
+    MIN_STAGED_TRIPS = 64,
+    STAGE_SHARE = 3, /* A stage takes a third of the trips that remain. */
 };
 
 typedef struct {
@@ -25,6 +29,7 @@ typedef struct {
     IrInst *back_edge;
     uint32_t copies; /* The last one only runs as far as its exit. */
     IrInst *test;    /* If it is the only way out. */
+    uint64_t size;   /* Of one copy. */
     bool is_abandoned;
 } Loop;
 
@@ -198,7 +203,7 @@ static Body measure_body(IrModule *module, const IrBlock *header, uint32_t stamp
     return body;
 }
 
-static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal goal)
+static uint32_t choose_copies(IrModule *module, Loop *loop, PassUnrollGoal goal)
 {
     const IrBlock *header = loop->header;
     uint32_t hints = ir_control_hints(header), stamp;
@@ -213,6 +218,7 @@ static uint32_t choose_copies(IrModule *module, const Loop *loop, PassUnrollGoal
     if (!copies)
         return 0;
     Body body = measure_body(module, header, stamp);
+    loop->size = body.size;
     if (body.size * copies > MAX_UNROLLED_SIZE || module->size > MAX_MODULE_SIZE ||
         (!loop->test && (uint64_t)header->merge->edge_count * copies > MAX_MERGE_EDGES))
         return 0;
@@ -375,6 +381,57 @@ static void use_last_copy(const IrBlock *header, const IrBlock *merge, uint32_t 
                 ir_replace(inst, inst->map);
 }
 
+/* Returns the stamp of the latest. The header is left dissolved. */
+static uint32_t add_copies(Unroller *unroller, uint32_t count)
+{
+    IrModule *module = unroller->module;
+    IrBlock *header = unroller->loop->header;
+    ir_dissolve(header);
+    IrInst **values = ir_new(module->scratch, IrInst *, phi_count(header));
+    uint32_t stamp = ir_new_stamp(module);
+    for (uint32_t copy = 0; copy < count; copy++) {
+        IrInst **next = values;
+        ir_foreach_phi (header, phi)
+            *next++ = ir_mapped(ir_phi_value(phi, copy > 0), stamp);
+        map_phis(header, values, stamp = ir_new_stamp(module));
+        add_copy(unroller, copy + 1 == unroller->loop->copies, stamp);
+    }
+    return stamp;
+}
+
+/* Each stage costs a walk over the function, so the last comes once the rest is no larger. */
+static bool is_staged(const Loop *loop)
+{
+    const IrBlock *header = loop->header;
+    /* Copies ahead of such a header would land inside another construct. */
+    if (!loop->test || header->merge_of || header->continue_of)
+        return false;
+    uint64_t size = loop->size * loop->copies;
+    return loop->copies >= MIN_STAGED_TRIPS && size >= MIN_STAGED_SIZE &&
+           size > header->function->value_count;
+}
+
+/* The loop's only test is known to pass in these trips. */
+static void copy_first_trips(IrModule *module, const Loop *loop)
+{
+    IrBlock *header = loop->header;
+    IrInst *entering = header->edges[0], *control = header->control;
+    Unroller unroller = {module, loop, header->merge, header->continue_target, .continues = false};
+    uint32_t stamp = add_copies(&unroller, loop->copies / STAGE_SHARE);
+    header->merge = unroller.merge;
+    header->continue_target = unroller.continue_target;
+    header->control = control;
+    ir_retarget(entering, header, unroller.first);
+    if (unroller.back_edge)
+        ir_retarget(unroller.back_edge, unroller.latest, header);
+    else
+        unroller.back_edge = ir_set_branch(module, unroller.open, header);
+    ir_foreach_phi (header, phi) {
+        ir_set_arg(phi, 0, ir_mapped(ir_phi_value(phi, 1), stamp));
+        phi->args[1].ref = unroller.back_edge;
+    }
+}
+
 static void unroll(IrModule *module, const Loop *loop)
 {
     IrBlock *header = loop->header, *merge = header->merge;
@@ -384,16 +441,7 @@ static void unroll(IrModule *module, const Loop *loop)
         ir_resize(module, phi, 2 * merge->edge_count * (loop->test ? 2 : loop->copies + 1));
         phi->count = 2 * merge->edge_count;
     }
-    ir_dissolve(header);
-    IrInst **values = ir_new(module->scratch, IrInst *, phi_count(header));
-    uint32_t stamp = ir_new_stamp(module);
-    for (uint32_t copy = 0; copy < loop->copies; copy++) {
-        IrInst **next = values;
-        ir_foreach_phi (header, phi)
-            *next++ = ir_mapped(ir_phi_value(phi, copy > 0), stamp);
-        map_phis(header, values, stamp = ir_new_stamp(module));
-        add_copy(&unroller, copy + 1 == loop->copies, stamp);
-    }
+    uint32_t stamp = add_copies(&unroller, loop->copies);
     if (loop->test)
         use_last_copy(header, merge, stamp);
     while (header->first != header->last)
@@ -409,7 +457,7 @@ static void unroll(IrModule *module, const Loop *loop)
         ir_set_branch(module, unroller.back_edge->block, merge);
 }
 
-bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal)
+PassUnrolling pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal)
 {
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
@@ -431,15 +479,21 @@ bool pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal goal)
         for (uint32_t k = nearest = i; k < header->merge->order; k++)
             loops[k] = chosen;
     }
-    bool changed = false;
+    PassUnrolling result = PASS_NOT_UNROLLED;
     if (has_open_values)
         close_values(module, function, loops);
     for (uint32_t i = 0; loops && i < function->blocks.count; i++) {
-        if (loops[i] && loops[i]->header->order == i && !loops[i]->is_abandoned) {
-            unroll(module, loops[i]);
-            changed = true;
+        const Loop *loop = loops[i];
+        if (!loop || loop->header->order != i || loop->is_abandoned)
+            continue;
+        if (goal == PASS_UNROLL_HINTED && is_staged(loop)) {
+            copy_first_trips(module, loop);
+            result = PASS_PARTLY_UNROLLED;
+        } else {
+            unroll(module, loop);
+            result = result ? result : PASS_UNROLLED;
         }
     }
     ir_arena_release(module->scratch, mark);
-    return changed;
+    return result;
 }

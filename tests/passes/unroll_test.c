@@ -94,3 +94,23 @@ Test(unroll, a_loop_with_two_entries_and_no_back_edge_is_an_error)
                     "%end = OpLabel");
     assert_contains(optimize_error(module, "--loop-unroll"), "the module is invalid");
 }
+
+Test(unroll, takes_long_loops_in_stages)
+{
+    assert_loops_after("int a = 2, b = 3, i = 0, t[4] = int[](1, 2, 3, 4);\n"
+                       "[[unroll]] for (; n += a, i < 400; i++) {\n"
+                       "if (src[i & 3] > n) n = n * 3 + i; else n ^= src[(i + 1) & 3];\n"
+                       "int old = a; a = b + t[i & 3]; b = old; t[(i + 1) & 3] = n; }\n"
+                       "[[unroll]] do { n = n * 5 + a - src[i & 1]; } while (++i < 1500);\n"
+                       "n += a + b + i + t[2];\n",
+                       0, "7 -100 3000 4");
+}
+
+Test(unroll, takes_a_long_loop_inside_and_behind_others)
+{
+    assert_loops_after("for (int k = 0; k < src[0]; k++) {\n"
+                       "[[unroll]] for (int i = 0; i < 500; i++) n = n * 3 + (src[i & 3] ^ k);\n"
+                       "if (n == src[1]) break; }\n"
+                       "[[unroll]] for (int i = 0; i < 900; i++) n = (n << 1) - src[i & 3] * n;\n",
+                       1, "3 5 7 11");
+}
