@@ -79,15 +79,27 @@ size_t ir_arena_size_since(const IrArena *arena, IrArenaMark mark);
 void ir_arena_release(IrArena *arena, IrArenaMark mark);
 void ir_arena_free(IrArena *arena);
 
+static IR_INLINE size_t ir_room_for(size_t size)
+{
+    return (size + 7 + IR_RED_ZONE) & ~(size_t)7;
+}
+
 static IR_INLINE void *ir_allocate_raw(IrArena *arena, size_t size)
 {
-    size_t room = (size + 7 + IR_RED_ZONE) & ~(size_t)7;
+    size_t room = ir_room_for(size);
     if (IR_RARELY(room >= (uintptr_t)arena->end - (uintptr_t)arena->cursor))
         ir_arena_advance(arena, room);
     void *memory = arena->cursor;
     arena->cursor += room;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
+}
+
+/* Does nothing unless it was the latest allocation. */
+static inline void ir_take_back(IrArena *arena, void *memory, size_t size)
+{
+    if ((char *)memory + ir_room_for(size) == arena->cursor)
+        arena->cursor = memory;
 }
 
 static inline void *ir_allocate(IrArena *arena, size_t size)

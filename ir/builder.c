@@ -5,25 +5,6 @@
 
 enum { MAX_DEPTH = 6, MAX_REWRITES = 12 };
 
-/* Some rules apply only while equal values are merged. */
-static unsigned folds_of(const IrBuilder *builder)
-{
-    return builder->folds | (builder->values ? IR_FOLD_ALL + 1 : 0);
-}
-
-/* What legality depends on is always looked at again. */
-static IR_INLINE bool is_settled(const IrBuilder *builder, const IrInst *inst)
-{
-    unsigned folds = folds_of(builder);
-    if (!inst->folds_tried || folds & ~inst->folds_tried ||
-        !(ir_effects(inst) & (IR_LANEWISE | IR_SPECULATABLE)) || inst->type->flags & IR_OPAQUE)
-        return false;
-    ir_foreach_id (inst, i)
-        if (inst->args[i].ref->op == IR_FORWARD || inst->args[i].ref->is_fresh)
-            return false;
-    return true;
-}
-
 static IR_NO_INLINE IrInst *fold_repeatedly(const IrBuilder *builder, IrInst *inst)
 {
     IrBuilder inner = {.module = builder->module,
@@ -40,7 +21,7 @@ static IR_NO_INLINE IrInst *fold_repeatedly(const IrBuilder *builder, IrInst *in
     while ((folded = ir_fold(&inner, inst)) == inst && ++rewrites < MAX_REWRITES)
         continue;
     inst->is_fresh = rewrites || !inst->folds_tried;
-    inst->folds_tried = folds_of(&inner);
+    inst->folds_tried = ir_folds_of(&inner);
     /* The rules trust more than the verifier checks. In an invalid module, a value of another type
      * would break what it did check of the users. */
     return folded && ir_may_stand_for(folded->type, inst->type) ? folded : inst;
@@ -57,7 +38,7 @@ static IR_INLINE bool has_rules(const IrBuilder *builder, const IrInst *inst)
 IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
 {
     IrInst *value = inst;
-    if (is_settled(builder, inst))
+    if (ir_is_settled(builder, inst))
         inst->is_fresh = false;
     else if (has_rules(builder, inst) || ir_resolve_operands(inst))
         value = fold_repeatedly(builder, inst);

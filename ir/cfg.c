@@ -361,6 +361,7 @@ void ir_update_cfg(IrModule *module, IrFunction *function)
     refine_dominators(function);
     number_tree_and_tidy_phis(module, function);
     function->cfg = IR_CFG_CURRENT;
+    function->uses_stamp = 0;
     ir_arena_release(module->scratch, mark);
 }
 

@@ -10,7 +10,7 @@
 void ir_update_cfg(IrModule *module, IrFunction *function);
 
 void ir_update_all_cfgs(IrModule *module);
-/* Only the functions that have been edited since their last update. */
+/* Only as far as it takes to walk over their code. */
 void ir_update_stale_cfgs(IrModule *module);
 
 /* A block dominates itself. One made since the last update dominates nothing. */

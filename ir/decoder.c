@@ -433,5 +433,8 @@ bool ir_decode_notes(IrDecoder *decoder)
         else
             break;
     }
-    return decoder->next != start;
+    if (decoder->next == start)
+        return false;
+    decoder->module->preamble_words = decoder->next - decoder->words;
+    return true;
 }

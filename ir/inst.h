@@ -61,7 +61,7 @@ struct IrInst {
     uint8_t rank;      /* Of a variable among its kind, to spread them over alias classes. */
     /* So that folding is not tried again in vain. Neither is needed for a right result. */
     uint8_t folds_tried; /* Since its operands last changed. */
-    bool is_fresh;       /* It was new or changed when last simplified, so its users may fold. */
+    bool is_fresh;       /* Replaced, or new or changed when last simplified: its users may fold. */
     /* The running pass owns the union, which is valid while `stamp` is the one that it drew. */
     uint32_t stamp;
     union {
@@ -74,11 +74,17 @@ static_assert(sizeof(IrInst) <= 80, "most of a module's memory is instructions")
 
 /* A basic block, or one of the plain lists: a section of the module, parameters or variables. */
 struct IrBlock {
-    IrInst label;
-    IrInst *first, *last;
+    union {
+        IrInst label;
+        /* A label is in no list, so its links are free. */
+        struct {
+            char before_links[offsetof(IrInst, prev)];
+            IrInst *last, *first;
+        };
+    };
     IrFunction *function; /* Null for a section. */
     IrBlock *merge, *continue_target;
-    IrInst *control; /* The merge instruction as read, for its hints alone; may be null. */
+    IrInst *control; /* A merge instruction with its hints, which blocks may share; or null. */
 
     /* The rest is set by ir_update_cfg. */
     IrInst **edges; /* The terminators that lead here, in the order of each phi's operands. */
@@ -97,7 +103,14 @@ struct IrBlock {
     bool has_exits;         /* Its construct holds branches that are only legal inside it. */
 };
 
-typedef enum { IR_CFG_AS_READ, IR_CFG_CURRENT, IR_CFG_STALE } IrCfgState;
+static_assert(offsetof(IrBlock, first) == offsetof(IrInst, next));
+
+typedef enum {
+    IR_CFG_AS_READ,
+    IR_CFG_CURRENT,
+    IR_CFG_LISTED, /* The analysis is stale, but the list of blocks and the phis are right. */
+    IR_CFG_STALE,
+} IrCfgState;
 
 struct IrFunction {
     IrInst inst;
@@ -109,6 +122,9 @@ struct IrFunction {
     bool is_leaf;                    /* It is known to use no function. */
     uint32_t value_count;            /* As last counted, to size tables. */
     IrFunctionVector source_callees; /* As the input had them, for messages. */
+    /* Notes that only a snapshot has. */
+    IrInstVector variable_users; /* For pass_may_promote. */
+    uint32_t dependents_stamp;   /* For pass_simplify. */
     /* Kept by ir/uses.c. */
     IrUseLists *uses;
     uint32_t uses_stamp, search;
@@ -375,6 +391,7 @@ static inline void ir_replace(IrInst *inst, IrInst *value)
     if (inst->block)
         ir_remove(inst);
     inst->op = IR_FORWARD;
+    inst->is_fresh = true;
     inst->type = value;
 }
 

@@ -12,7 +12,7 @@ static void start_list(IrBlock *list, IrFunction *function)
     list->tree_size = UINT32_MAX;
 }
 
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena)
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch)
 {
     IrModule *module = ir_new(arena, IrModule, 1);
     module->arena = arena;
@@ -21,7 +21,6 @@ IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena)
     for (unsigned i = 0; i < IR_SECTION_COUNT; i++)
         start_list(&module->sections[i], nullptr);
     ir_push(arena, module->locations, (IrLocation){});
-    module->interned.arena = table_arena;
     return module;
 }
 
@@ -69,8 +68,12 @@ void ir_rewrite(IrModule *module, IrInst *inst, unsigned op, unsigned count, con
 IrInst *ir_intern(IrModule *module, unsigned op, IrInst *type, unsigned count,
                   const IrOperand *args)
 {
-    IrInst key = {.op = op, .type = type, .count = count, .args = (IrOperand *)args};
-    IrInst **slot = ir_values_slot(&module->interned, &key);
+    IrInst key = {.op = op,
+                  .type = type,
+                  .count = count,
+                  .id_mask = ir_opcode_info(op)->id_mask,
+                  .args = (IrOperand *)args};
+    IrInst **slot = ir_interned_slot(module, &key);
     if (!*slot) {
         *slot = ir_make_inst(module, op, type, count, args);
         if (ir_effects(*slot) & IR_DECLARES_TYPE)

@@ -14,6 +14,7 @@ typedef enum {
     IR_SOURCES,
     IR_PROCESSES,
     IR_FIXED,      /* In a snapshot, the types and constants that specializing cannot change. */
+    IR_TABLES,     /* The large composites among those, with most of their members. */
     IR_GLOBALS,    /* Types, constants and variables, each after what it refers to. */
     IR_DEBUG_INFO, /* Extended instructions outside functions. */
     IR_EPILOGUE,   /* What follows the functions. */
@@ -39,7 +40,8 @@ typedef struct {
     IrBlock sections[IR_SECTION_COUNT];
     IrFunctionVector functions;
     IR_VECTOR(IrLocation) locations;
-    IrValueTable interned; /* Undecorated types, constants and undefined values. */
+    IrValueTable interned;               /* Undecorated types, constants and undefined values. */
+    IrInstVector tables, table_operands; /* In IR_TABLES, and what that names in IR_FIXED. */
     IrInst *glsl_import;
     IrBlock *spare_blocks;
     IrInst *recycled[5], *recycled_labels; /* Lists from ir_recycle; the first by operand count. */
@@ -50,6 +52,7 @@ typedef struct {
     const uint32_t *input;  /* In the host's byte order. */
     const uint32_t *unread; /* The rest of the input, if the module is an outline (ir/outline.h). */
     uint32_t input_words;
+    uint32_t preamble_words;               /* Up to the end of its names and decorations. */
     uint32_t input_id_bound, max_id_bound; /* Writing fails if either module is beyond the limit. */
     bool keeps_ids;                        /* The writer does not renumber. */
     bool is_insufficient;                  /* An outline, for a pass that it was given to. */
@@ -64,8 +67,13 @@ typedef struct {
 
 #define ir_fail(module, ...) ir_raise((module)->arena->failure, __VA_ARGS__)
 
-/* For the reader, which starts the table of interned declarations in `table_arena`. */
-IrModule *ir_new_module(IrArena *arena, IrArena *scratch, IrArena *table_arena);
+/* For the reader, which starts the table of interned declarations. */
+IrModule *ir_new_module(IrArena *arena, IrArena *scratch);
+
+static IR_INLINE IrInst **ir_interned_slot(IrModule *module, const IrInst *key)
+{
+    return ir_values_slot_from(&module->interned, key, (uintptr_t)module);
+}
 
 /* A pass that takes outlines asks this where it needs more. If false, the run starts again with the
  * whole module. */
@@ -73,6 +81,12 @@ static inline bool ir_require_code(IrModule *module)
 {
     module->is_insufficient = module->unread;
     return !module->unread;
+}
+
+/* Lines or scopes. Each function has one location without either. */
+static inline bool ir_may_have_locations(const IrModule *module)
+{
+    return module->locations.count > 1 + module->functions.count;
 }
 
 static inline uint32_t ir_new_stamp(IrModule *module)

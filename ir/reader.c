@@ -14,6 +14,7 @@ typedef struct {
     IrBlock *block;
     uint32_t location, function_location;
     bool is_past_globals;
+    IrInst *controls[2][4]; /* The first selection and loop with each of the common hints. */
     IrInstVector group_uses;
     IrInstVector function_users; /* Of functions that may come later. */
 } Reader;
@@ -125,7 +126,7 @@ static IR_INLINE void read_declaration(Reader *reader, IrInst *inst, IrForm form
         is_plain && op != SpvOpTypeStruct && op != SpvOpVariable &&
         (is_type || op == SpvOpConstant || ir_is_constant(inst) || op == SpvOpUndef);
     if (has_no_identity || ir_makes_unique_type(op)) {
-        IrInst **slot = ir_values_slot(&module->interned, inst);
+        IrInst **slot = ir_interned_slot(module, inst);
         if (!*slot) {
             *slot = inst;
         } else if (!is_type && !inst->notes) {
@@ -234,10 +235,11 @@ static void end_function(Reader *reader)
     ir_foreach_block (reader->function, block) {
         ir_foreach_target (block->last, i)
             local_block(reader, ir_arg(block->last, i));
-        if (block->control)
-            block->merge = local_block(reader, ir_arg(block->control, 0));
-        if (block->control && block->control->op == SpvOpLoopMerge)
-            block->continue_target = local_block(reader, ir_arg(block->control, 1));
+        if (block->merge)
+            block->merge = local_block(reader, ir_resolve((IrInst *)block->merge));
+        if (block->continue_target)
+            block->continue_target =
+                local_block(reader, ir_resolve((IrInst *)block->continue_target));
         ir_foreach_phi (block, phi)
             for (unsigned i = 1; i < phi->count; i += 2)
                 phi->args[i].ref = local_block(reader, ir_arg(phi, i))->last;
@@ -294,6 +296,23 @@ static IR_NO_INLINE bool read_outside_block(Reader *reader, IrInst *inst)
     return true;
 }
 
+/* The two targets are checked at the end of the function. */
+static void read_merge(Reader *reader, IrBlock *block, IrInst *inst)
+{
+    require(reader, !block->control, "is the second merge instruction of its block");
+    bool is_loop = inst->op == SpvOpLoopMerge;
+    block->merge = (IrBlock *)inst->args[0].ref;
+    block->continue_target = is_loop ? (IrBlock *)inst->args[1].ref : nullptr;
+    block->control = inst;
+    uint32_t hints = ir_word(inst, 1 + is_loop);
+    if (hints >= IR_LENGTH(*reader->controls))
+        return;
+    IrInst **first = &reader->controls[is_loop][hints];
+    if (*first)
+        ir_take_back(reader->module->arena, inst, sizeof *inst + inst->count * sizeof *inst->args);
+    block->control = *first = *first ? *first : inst;
+}
+
 static void read_in_block(Reader *reader, IrBlock *block, IrInst *inst)
 {
     switch (inst->op) {
@@ -303,8 +322,7 @@ static void read_in_block(Reader *reader, IrBlock *block, IrInst *inst)
         return;
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge:
-        require(reader, !block->control, "is the second merge instruction of its block");
-        block->control = inst;
+        read_merge(reader, block, inst);
         return;
     case SpvOpLine:
     case SpvOpNoLine:
@@ -446,7 +464,7 @@ bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReadi
     Reader reader = {.module = module};
     IrDecoder *decoder = &reader.decoder;
     ir_decode_start(decoder, module, bytes, size);
-    ir_values_start(&module->interned, module->interned.arena, expected_declarations(module));
+    ir_values_start(&module->interned, module->arena, expected_declarations(module));
     read_declarations(&reader);
     if (stops && reader.function && stops(module, context)) {
         ir_arena_release(module->scratch, mark);
@@ -470,7 +488,7 @@ bool ir_read_into(IrModule *module, const void *bytes, size_t size, IrStopsReadi
 
 IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
 {
-    IrModule *module = ir_new_module(arena, scratch, arena);
+    IrModule *module = ir_new_module(arena, scratch);
     ir_read_into(module, bytes, size, nullptr, nullptr);
     return module;
 }
@@ -478,7 +496,7 @@ IrModule *ir_read(IrArena *arena, IrArena *scratch, const void *bytes, size_t si
 IrModule *ir_read_outline(IrArena *arena, IrArena *scratch, const void *bytes, size_t size)
 {
     IrArenaMark mark = ir_arena_mark(scratch);
-    Reader reader = {.module = ir_new_module(arena, scratch, arena)};
+    Reader reader = {.module = ir_new_module(arena, scratch)};
     IrWords uses = {};
     ir_decode_start(&reader.decoder, reader.module, bytes, size);
     ir_values_start(&reader.module->interned, arena, 0);

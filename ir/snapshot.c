@@ -6,17 +6,11 @@
 #include "ir/reader.h"
 #include "ir/verifier.h"
 
-enum { GROUP_WORDS = 4 };
+enum { GROUP_WORDS = 4, MIN_TABLE_LENGTH = 32 };
 
 typedef struct {
     uintptr_t words[GROUP_WORDS];
 } Group;
-
-/* What a block starts with. */
-typedef struct {
-    IrModule *module;
-    IrInstVector interned; /* The table is not kept, since addresses decide its layout. */
-} Root;
 
 struct IrSnapshot {
     size_t group_count;
@@ -27,20 +21,8 @@ typedef struct {
     IrArena *arena, *scratch;
     const void *bytes;
     size_t size;
-    unsigned folds;
+    IrAnnotate *annotate;
 } Source;
-
-static IrInstVector list_interned(IrModule *module)
-{
-    IrInstVector interned = {};
-    ir_reserve(module->arena, interned, module->interned.count);
-    uint32_t stamp = ir_new_stamp(module);
-    ir_values_stamp_all(&module->interned, stamp);
-    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        if (inst->stamp == stamp)
-            interned.items[interned.count++] = inst;
-    return interned;
-}
 
 static bool is_fixed(const IrInst *inst, const IrBlock *fixed)
 {
@@ -53,7 +35,7 @@ static bool is_fixed(const IrInst *inst, const IrBlock *fixed)
     return true;
 }
 
-/* Tables of constants can be most of a module, and few passes need to see them. */
+/* Few passes need to see them. */
 static void set_fixed_declarations_aside(IrModule *module)
 {
     IrBlock *fixed = &module->sections[IR_FIXED];
@@ -66,18 +48,44 @@ static void set_fixed_declarations_aside(IrModule *module)
     }
 }
 
+/* Tables can be most of a module. While they are all in use, nothing need look inside them. */
+static void set_tables_aside(IrModule *module)
+{
+    IrBlock *tables = &module->sections[IR_TABLES];
+    uint32_t member = ir_new_stamp(module), stays = ir_new_stamp(module);
+    for (IrInst *inst = module->sections[IR_FIXED].last, *previous; inst; inst = previous) {
+        previous = inst->prev;
+        bool is_table = inst->op == SpvOpConstantComposite && inst->count >= MIN_TABLE_LENGTH &&
+                        inst->stamp < member;
+        bool moves = is_table || inst->stamp == member;
+        if (is_table)
+            ir_push(module->arena, module->tables, inst);
+        if (moves)
+            ir_move(tables, tables->first, inst);
+        ir_foreach_id (inst, i)
+            if (ir_arg(inst, i)->stamp != stays)
+                ir_arg(inst, i)->stamp = moves ? member : stays;
+    }
+    uint32_t listed = ir_new_stamp(module);
+    ir_foreach_inst (tables, inst) {
+        ir_foreach_id (inst, i) {
+            IrInst *operand = ir_arg(inst, i);
+            if (operand->block != tables && operand->stamp != listed)
+                ir_push(module->arena, module->table_operands, operand);
+            operand->stamp = listed;
+        }
+    }
+}
+
+/* The module itself comes first. */
 static void read_into(IrArena *block, const Source *source)
 {
-    Root *root = ir_new(block, Root, 1);
-    IrModule *module = root->module = ir_new_module(block, source->scratch, source->arena);
-    ir_read_into(module, source->bytes, source->size, nullptr, nullptr);
+    IrModule *module = ir_read(block, source->scratch, source->bytes, source->size);
     ir_verify(module);
-    ir_foreach (module->functions, function)
-        ir_foreach_in_function (function, inst)
-            inst->folds_tried = source->folds;
-    root->interned = list_interned(module);
-    module->interned = (IrValueTable){};
     set_fixed_declarations_aside(module);
+    if (!ir_may_have_locations(module))
+        set_tables_aside(module);
+    source->annotate(module);
 }
 
 /* Reads the module into one block of the arena that has room for `size` bytes. */
@@ -103,9 +111,9 @@ static uint8_t keep_group(Group *kept, const Group *first, const Group *second, 
 }
 
 IrSnapshot *ir_take_snapshot(IrArena *arena, IrArena *scratch, const void *bytes, size_t size,
-                             unsigned folds)
+                             IrAnnotate *annotate)
 {
-    Source source = {arena, scratch, bytes, size, folds};
+    Source source = {arena, scratch, bytes, size, annotate};
     /* A first reading finds the size, and any fault. */
     IrArenaMark mark = ir_arena_mark(arena);
     read_into(arena, &source);
@@ -143,12 +151,8 @@ IrModule *ir_restore(const IrSnapshot *snapshot, IrArena *arena, IrArena *scratc
 {
     void *block = ir_allocate_raw(arena, snapshot->group_count * sizeof(Group));
     copy_groups(block, snapshot);
-    const Root *root = block;
-    IrModule *module = root->module;
-    module->arena = arena;
+    IrModule *module = block;
+    module->arena = module->interned.arena = arena;
     module->scratch = scratch;
-    ir_values_start(&module->interned, arena, root->interned.count + 32);
-    ir_foreach (root->interned, inst)
-        *ir_values_slot(&module->interned, inst) = inst;
     return module;
 }

@@ -8,9 +8,12 @@
 /* It never changes, and points into the bytes that it was read from. */
 typedef struct IrSnapshot IrSnapshot;
 
-/* Returns one block from the arena's heap. `folds` must have been tried on all of the module. */
+/* It may note facts in the module, which must not depend on addresses. */
+typedef void IrAnnotate(IrModule *module);
+
+/* Returns one block from the arena's heap. */
 IrSnapshot *ir_take_snapshot(IrArena *arena, IrArena *scratch, const void *bytes, size_t size,
-                             unsigned folds);
+                             IrAnnotate *annotate);
 
 IrModule *ir_restore(const IrSnapshot *snapshot, IrArena *arena, IrArena *scratch);
 

@@ -100,6 +100,17 @@ const IrUseLists *ir_uses_of(IrUses uses, IrFunction *function)
     return function->uses = &lister->lists;
 }
 
+void ir_take_stamped_uses(IrUses uses, IrFunction *function, uint32_t stamp, uint32_t other_stamp)
+{
+    IrModule *module = uses.module;
+    IrUseLists *lists = function->uses = ir_new(module->arena, IrUseLists, 1);
+    function->uses_stamp = uses.stamp;
+    lists->stamp_of_others = stamp;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
+        if (ir_is_variable(inst) && (inst->stamp == stamp || inst->stamp == other_stamp))
+            ir_push(module->arena, lists->variables, inst);
+}
+
 /* Listing a function changes the stamps of its callees. */
 static IrFunctionVector find_call_tree(IrUses uses, IrFunction *root)
 {

@@ -15,13 +15,6 @@ void ir_values_start(IrValueTable *table, IrArena *arena, uint32_t expected_coun
                             capacity};
 }
 
-void ir_values_stamp_all(const IrValueTable *table, uint32_t stamp)
-{
-    for (uint32_t i = 0; i < table->capacity; i++)
-        if (table->hashes[i] && table->slots[i])
-            table->slots[i]->stamp = stamp;
-}
-
 void ir_values_grow(IrValueTable *table)
 {
     IrValueTable old = *table;

@@ -13,17 +13,20 @@ typedef struct {
 
 void ir_values_start(IrValueTable *table, IrArena *arena, uint32_t expected_count);
 
-void ir_values_stamp_all(const IrValueTable *table, uint32_t stamp);
-
 IR_NO_INLINE void ir_values_grow(IrValueTable *table);
 
-/* Addresses decide where an entry lies, but never the output: nothing iterates over the table. */
-static inline uint32_t ir_hash_value(const IrInst *inst)
+/* Addresses decide where an entry lies, but never the output: nothing iterates over the table.
+ * They are measured from `origin`, so a table can move together with all that it holds. */
+static IR_INLINE uint32_t ir_hash_value(const IrInst *inst, uintptr_t origin)
 {
     const uint64_t multiplier = 0x9E3779B97F4A7C15U;
-    uint64_t hash = ((uintptr_t)inst->type + inst->op) * multiplier;
-    for (size_t i = 0; i < inst->count; i++)
-        hash = ((hash >> 29 | hash << 35) ^ inst->args[i].word) * multiplier;
+    uintptr_t type = (uintptr_t)inst->type - (inst->type == &ir_no_type ? 0 : origin);
+    uint64_t hash = (type + inst->op) * multiplier;
+    for (size_t i = 0; i < inst->count; i++) {
+        bool is_address = ir_mask_has_ref(inst->id_mask | inst->text_mask, i);
+        uint64_t word = inst->args[i].word - (is_address ? origin : 0);
+        hash = ((hash >> 29 | hash << 35) ^ word) * multiplier;
+    }
     return (uint32_t)(hash >> 32) | 1;
 }
 
@@ -51,11 +54,12 @@ static inline uint32_t ir_next_slot(const IrValueTable *table, uint32_t at)
 
 /* Returns the slot of an equal instruction, or an empty one that the caller may fill before the
  * next call. The operands of `key` must be resolved. */
-static IR_INLINE IrInst **ir_values_slot(IrValueTable *table, const IrInst *key)
+static IR_INLINE IrInst **ir_values_slot_from(IrValueTable *table, const IrInst *key,
+                                              uintptr_t origin)
 {
     if (IR_RARELY(table->count > table->limit))
         ir_values_grow(table);
-    uint32_t hash = ir_hash_value(key), at = ir_first_slot(table, hash);
+    uint32_t hash = ir_hash_value(key, origin), at = ir_first_slot(table, hash);
     for (; table->hashes[at]; at = ir_next_slot(table, at))
         if (table->hashes[at] == hash &&
             (!table->slots[at] || ir_are_equal_values(table->slots[at], key)))
@@ -64,6 +68,11 @@ static IR_INLINE IrInst **ir_values_slot(IrValueTable *table, const IrInst *key)
     table->slots[at] = nullptr;
     table->count++;
     return &table->slots[at];
+}
+
+static IR_INLINE IrInst **ir_values_slot(IrValueTable *table, const IrInst *key)
+{
+    return ir_values_slot_from(table, key, 0);
 }
 
 #endif

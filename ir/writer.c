@@ -16,6 +16,7 @@ typedef struct {
 /* Annotations come early in a module but are known last, so the parts are written apart. */
 enum { HEAD, NAMES, PROCESSES, DECORATIONS, BODY, STREAM_COUNT };
 enum { TYPICAL_WORDS = 4 }; /* Of an instruction. */
+enum { SPARE_WORDS = 64 };
 
 /* Ids are given out on first mention. */
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     uint32_t location_index; /* Of an equal one, or NO_LOCATION. */
     uint32_t stamp;
     uint64_t bound;
+    size_t room; /* The words ahead of the body, in its stream. */
 } Writer;
 
 static IR_INLINE uint32_t result_id(Writer *writer, IrInst *inst)
@@ -353,12 +355,17 @@ static void write_function(Writer *writer, IrFunction *function)
 }
 
 /* In an outline. */
-static void write_notes_of_unread(Writer *writer)
+static void write_unread(Writer *writer)
 {
-    ir_foreach_inst (&writer->module->sections[IR_GLOBALS], inst)
+    const IrModule *module = writer->module;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
         write_notes(writer, inst);
-    ir_foreach (writer->module->functions, function)
+    ir_foreach (module->functions, function)
         write_notes(writer, &function->inst);
+    Stream *out = &writer->streams[BODY];
+    size_t count = (size_t)(module->input + module->input_words - module->unread);
+    out->at = reserve(writer, out, out->at, count);
+    out->at = (uint32_t *)memcpy(out->at, module->unread, count * sizeof *out->at) + count;
 }
 
 static void write_body(Writer *writer)
@@ -371,25 +378,27 @@ static void write_body(Writer *writer)
     write_list(writer, &writer->streams[BODY], &module->sections[IR_EPILOGUE]);
 }
 
-/* The body is most of it, so the rest joins it where it lies. */
+/* The body is most of it, so the rest goes into the room ahead of it, which is mostly enough. */
 static IrWords join_streams(Writer *writer)
 {
     const IrModule *module = writer->module;
     const uint32_t header[IR_HEADER_WORDS] = {SpvMagicNumber, module->version, module->generator,
                                               (uint32_t)writer->bound};
-    size_t before = IR_HEADER_WORDS;
+    size_t before = IR_HEADER_WORDS, room = writer->room;
     for (unsigned i = 0; i < BODY; i++)
         before += writer->streams[i].at - writer->streams[i].start;
     Stream *body = &writer->streams[BODY];
-    size_t count = module->unread ? (size_t)(module->input + module->input_words - module->unread)
-                                  : (size_t)(body->at - body->start);
-    reserve(writer, body, body->at, before + (module->unread ? count : 0));
-    memmove(body->start + before, module->unread ? module->unread : body->start,
-            count * sizeof *body->start);
-    uint32_t *at = (uint32_t *)memcpy(body->start, header, sizeof header) + IR_HEADER_WORDS;
+    size_t count = (size_t)(body->at - body->start) - room;
+    if (before > room) {
+        reserve(writer, body, body->at, before - room);
+        memmove(body->start + before, body->start + room, count * sizeof *body->start);
+        room = before;
+    }
+    uint32_t *start = body->start + room - before;
+    uint32_t *at = (uint32_t *)memcpy(start, header, sizeof header) + IR_HEADER_WORDS;
     for (const Stream *part = writer->streams; part != body; at += part->at - part->start, part++)
         memcpy(at, part->start, (part->at - part->start) * sizeof *at);
-    return (IrWords){body->start, before + count, before + count};
+    return (IrWords){start, before + count, before + count};
 }
 
 IrWords ir_write(IrModule *module)
@@ -407,16 +416,18 @@ IrWords ir_write(IrModule *module)
     /* Growing from nothing would copy everything about once more. */
     size_t made = (size_t)module->size * TYPICAL_WORDS;
     size_t expected = made > module->input_words ? made : module->input_words;
+    writer.room = module->preamble_words + SPARE_WORDS;
     for (unsigned i = 0; i < STREAM_COUNT; i++) {
         size_t capacity = 256 + (i == BODY ? expected : module->input_words / 16);
         uint32_t *start = ir_allocate_raw(module->scratch, capacity * sizeof *start);
-        writer.streams[i] = (Stream){start, start, start + capacity};
+        writer.streams[i] =
+            (Stream){start, start + (i == BODY ? writer.room : 0), start + capacity};
     }
     for (IrSection section = 0; section <= IR_PROCESSES; section++)
         write_list(&writer, &writer.streams[section < IR_PROCESSES ? HEAD : PROCESSES],
                    &module->sections[section]);
     if (module->unread)
-        write_notes_of_unread(&writer);
+        write_unread(&writer);
     else
         write_body(&writer);
     if (writer.bound > module->max_id_bound)

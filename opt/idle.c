@@ -64,6 +64,6 @@ IrModule *read_unless_idle(const Options *options, IrArena *arena, IrArena *scra
     Input input = {options, bytes, size};
     if (is_idle(&input, nullptr))
         return nullptr;
-    IrModule *module = ir_new_module(arena, scratch, arena);
+    IrModule *module = ir_new_module(arena, scratch);
     return ir_read_into(module, bytes, size, is_idle_after_declarations, &input) ? module : nullptr;
 }

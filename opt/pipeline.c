@@ -89,9 +89,12 @@ static void validate(Run *run, spvopt_module result, const char *step)
     ir_fail(module, "internal error: the input is valid, but is not after %s: %s", step, problem);
 }
 
+/* Passes leave the analysis of the control flow stale, and the next one may not ask for it. */
 static void verify(Run *run)
 {
-    if (!run->is_verified)
+    if (run->is_verified)
+        ir_update_all_cfgs(run->module);
+    else
         ir_verify(run->module);
     run->is_verified = true;
 }
@@ -111,10 +114,8 @@ static void perform(IrModule *module, const Options *options, const Step *step)
         if (function->entry && flag->traits & MOVES_HANDLES &&
             may_misplace_handles(module, function))
             place_handles(module, function);
-        /* Passes leave the analysis stale; the next one may not ask for it. */
-        if (function->cfg == IR_CFG_STALE)
-            ir_update_cfg(module, function);
     }
+    ir_update_stale_cfgs(module);
 }
 
 static void run_step(Run *run, const Step *step)

@@ -16,15 +16,41 @@ struct spvopt_prepared {
 };
 
 /* No inlining, unrolling or merging: -O does those ahead of time, and drivers after. */
-static void remove_what_is_dead(IrModule *module, IrFunction *function)
+static void remove_what_is_dead(IrUses uses, IrFunction *function)
 {
+    IrModule *module = uses.module;
     bool again = true;
     for (unsigned round = 0; again && round < MAX_ROUNDS; round++) {
         again = pass_simplify(module, function, SPECIALIZING_FOLDS | PASS_FOLD_BRANCHES);
-        again |= pass_promote(module, function, PASS_PROMOTE_ALL);
+        if (!again && pass_may_promote(module, function)) {
+            function->variable_users = (IrInstVector){};
+            again = pass_promote(module, function, PASS_PROMOTE_ALL);
+        }
     }
-    pass_prune(module, function);
+    pass_prune_with_globals(uses, function);
     pass_flatten(module, function, PASS_JOIN_BLOCKS);
+}
+
+/* With their last reader gone, the stores to shared memory are dead too. In a single function,
+ * pruning has seen that. */
+static bool may_free_globals(const IrModule *module)
+{
+    return module->functions.count > 1 || has_variable_in(module, SpvStorageClassPrivate);
+}
+
+/* Returns what is known of the uses of declarations. */
+static IrUses tidy_functions(IrModule *module)
+{
+    for (unsigned round = 0;; round++) {
+        IrUses uses = ir_start_uses(module);
+        ir_foreach (module->functions, function)
+            if (function->entry)
+                remove_what_is_dead(uses, function);
+        if (round == MAX_ROUNDS || !may_free_globals(module))
+            return uses;
+        if (!pass_localize_globals(module))
+            return ir_start_uses(module);
+    }
 }
 
 void specialize_module(IrModule *module, const Options *options, const Argument *argument)
@@ -32,13 +58,8 @@ void specialize_module(IrModule *module, const Options *options, const Argument 
     set_spec_values(module, argument->values, true);
     pass_fold_spec_constants(module);
     pass_unify_constants(module);
-    /* With their last reader gone, the stores to shared memory are dead too. */
-    for (unsigned round = 0; !round || (round < MAX_ROUNDS && pass_localize_globals(module));
-         round++)
-        ir_foreach (module->functions, function)
-            if (function->entry)
-                remove_what_is_dead(module, function);
-    pass_sweep(module, PASS_SWEEP_ALL, options_preserve(options));
+    IrUses uses = tidy_functions(module);
+    pass_sweep_by(uses, PASS_SWEEP_ALL, options_preserve(options));
     pass_check_sizes(module);
     pass_settle_local_sizes(module);
 }
@@ -59,6 +80,15 @@ static spvopt_module run_specializing(spvopt_optimizer *optimizer, spvopt_module
     IrModule *module;
     return run_pipeline(optimizer, &options, input.words, input.word_count * sizeof *input.words,
                         &module);
+}
+
+/* The module has been through specialize_module. */
+static void note_what_is_done(IrModule *module)
+{
+    ir_foreach (module->functions, function) {
+        pass_note_variable_users(module, function);
+        pass_note_dependents(module, function, SPECIALIZING_FOLDS);
+    }
 }
 
 void prepare_module(spvopt_optimizer *optimizer, IrModule *input, spvopt_module optimized,
@@ -82,7 +112,7 @@ void prepare_module(spvopt_optimizer *optimizer, IrModule *input, spvopt_module 
             (SpecValue){.id = constant.id, .size = constant.size};
     prepared->module.words = memcpy(prepared->constants + constants.count, optimized.words, size);
     prepared->snapshot = ir_take_snapshot(input->arena, input->scratch, prepared->module.words,
-                                          size, SPECIALIZING_FOLDS);
+                                          size, note_what_is_done);
 }
 
 void spvopt_prepared_destroy(spvopt_prepared *prepared)

@@ -17,10 +17,13 @@ typedef struct {
     IrModule *module;
     unsigned features;
     bool changed_values;
+    bool leaves_loose_ends; /* Such as blocks that nothing reaches, or phis for edges that are gone.
+                             */
 } Flattener;
 
-static void release_merge(IrBlock *header)
+static void release_merge(Flattener *flattener, IrBlock *header)
 {
+    flattener->leaves_loose_ends |= header->merge->is_dead;
     header->merge->merge_of = nullptr;
     header->function->cfg = IR_CFG_STALE;
     ir_dissolve(header);
@@ -72,7 +75,8 @@ static bool loop_has_one_way_out(const IrBlock *loop)
 static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
 {
     if (ir_is_switch_header(header) && header->last->count == 2 && !header->has_exits) {
-        release_merge(header);
+        flattener->leaves_loose_ends = true;
+        release_merge(flattener, header);
         ir_set_branch(flattener->module, header, ir_target(header->last, 1));
         return;
     }
@@ -81,10 +85,11 @@ static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
     if (!latch || !latch->is_dead || latch->edge_count || latch->merge_of ||
         !loop_has_one_way_out(header))
         return;
+    flattener->leaves_loose_ends = true;
     header->edge_count--;
     latch->first = nullptr;
     if (header->last->op == SpvOpBranch) {
-        release_merge(header);
+        release_merge(flattener, header);
     } else {
         header->continue_target = nullptr;
         header->control = nullptr;
@@ -156,10 +161,13 @@ static void make_selects(Flattener *flattener, IrBlock *header)
                    ir_build_select(&builder, ir_condition(branch), ir_phi_value_from(phi, edges[0]),
                                    ir_phi_value_from(phi, edges[1])));
     }
-    release_merge(header);
+    release_merge(flattener, header);
     merge->edges[0] = ir_set_branch(flattener->module, header, merge);
     merge->edge_count = 1;
     flattener->changed_values = true;
+    for (unsigned side = 0; side < 2; side++)
+        if (edges[side] != branch)
+            ir_remove(edges[side]);
 }
 
 /* The block that an arm without code leads to, if the header may go there itself. */
@@ -176,7 +184,7 @@ static IrBlock *beyond_empty_arm(const IrBlock *header, const IrBlock *arm)
     return is_exit ? target : nullptr;
 }
 
-static void skip_empty_arms(IrModule *module, IrBlock *header)
+static void skip_empty_arms(Flattener *flattener, IrBlock *header)
 {
     IrInst *branch = header->last;
     bool reaches_merge = ir_branches_to(branch, header->merge);
@@ -188,9 +196,10 @@ static void skip_empty_arms(IrModule *module, IrBlock *header)
         bool is_second = target == header->merge ? reaches_merge : ir_branches_to(branch, target);
         if (is_second && (branch->op != SpvOpSwitch || target->first->op == SpvOpPhi))
             continue;
-        ir_forget_block(module, arm, branch);
+        ir_forget_block(flattener->module, arm, branch);
         if (is_second) {
             branch->args[i].ref = &target->label;
+            flattener->leaves_loose_ends = true;
             header->function->cfg = IR_CFG_STALE;
             continue;
         }
@@ -215,12 +224,24 @@ static void close_selection(Flattener *flattener, IrBlock *header)
         is_cheap_diamond(flattener->module, header)) {
         make_selects(flattener, header);
     } else {
-        skip_empty_arms(flattener->module, header);
+        skip_empty_arms(flattener, header);
         if (!is_conditional || !is_conditional_exit(header))
             return;
-        release_merge(header);
+        release_merge(flattener, header);
     }
     join_with_predecessor(flattener, header);
+}
+
+static void drop_empty_blocks(IrFunction *function)
+{
+    uint32_t kept = 0;
+    ir_foreach_block (function, block) {
+        function->blocks.items[kept] = block;
+        kept += block->first != nullptr;
+        block->tree_size = 0; /* Those that are left out dominate nothing. */
+    }
+    function->blocks.count = kept;
+    function->cfg = IR_CFG_LISTED;
 }
 
 bool pass_flatten(IrModule *module, IrFunction *function, unsigned features)
@@ -238,5 +259,7 @@ bool pass_flatten(IrModule *module, IrFunction *function, unsigned features)
             close_selection(&flattener, block->merge_of);
         join_with_predecessor(&flattener, block);
     }
+    if (function->cfg == IR_CFG_STALE && !flattener.leaves_loose_ends)
+        drop_empty_blocks(function);
     return flattener.changed_values;
 }

@@ -25,6 +25,10 @@ enum {
     PASS_FOLD_CONDITIONS = 1 << 10, /* Computes the constants that decide a branch. */
 };
 
+/* With these notes, the next run visits only what the specialization constants reach. It must have
+ * the same features, which have been tried on the function, and neither merge nor forward. */
+void pass_note_dependents(IrModule *module, IrFunction *function, unsigned features);
+
 /* Returns whether a second run may find more. */
 bool pass_simplify(IrModule *module, IrFunction *function, unsigned features);
 
@@ -36,6 +40,10 @@ enum {
     PASS_FORWARD_COPIES = 1 << 3, /* Before the others. */
 };
 bool pass_promote(IrModule *module, IrFunction *function, unsigned features);
+/* With these notes, and only folding since, the question below needs no walk over the code. */
+void pass_note_variable_users(IrModule *module, IrFunction *function);
+/* False if each local variable that is still in use has a run-time index. */
+bool pass_may_promote(IrModule *module, IrFunction *function);
 bool pass_narrow_loads(IrModule *module, IrFunction *function);
 /* Narrows where the members that are used are less than this share of all. */
 bool pass_narrow_loads_below(IrModule *module, IrFunction *function, double share);
@@ -56,6 +64,9 @@ PassUnrolling pass_unroll(IrModule *module, IrFunction *function, PassUnrollGoal
 
 /* Returns whether it left more to simplify. */
 bool pass_prune(IrModule *module, IrFunction *function);
+/* If it is the only function, Private and Workgroup variables count as its own, and `uses` may
+ * learn what it needs. Joining blocks leaves that true. */
+void pass_prune_with_globals(IrUses uses, IrFunction *function);
 /* Keeps all variables, accesses and control flow. */
 bool pass_prune_values(IrModule *module, IrFunction *function);
 
@@ -90,7 +101,11 @@ void pass_inline(IrModule *module, PassInlineGoal goal, PassTidy *tidy, const vo
 void pass_arguments_by_value(IrModule *module, uint32_t min_calls);
 bool pass_trim_signatures(IrModule *module);
 void pass_merge_functions(IrModule *module);
+bool has_variable_in(const IrModule *module, uint32_t storage);
 bool has_private_or_shared_memory(const IrModule *module);
+/* The Private and Workgroup variables that code can reach only by naming them. It lies in the
+ * scratch arena. */
+IrInstVector find_own_globals(IrModule *module);
 bool pass_localize_globals(IrModule *module);
 bool pass_forward_constant_globals(IrModule *module);
 
@@ -105,6 +120,7 @@ enum {
     PASS_SWEEP_ONLY_PRIVATE = 1 << 5, /* Limits the variables. */
 };
 void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve);
+void pass_sweep_by(IrUses uses, unsigned features, PassPreserve preserve);
 
 void pass_trim_interfaces(IrModule *module, PassPreserve preserve);
 /* The lists of uses stay in the scratch arena, for the caller. */

@@ -1,4 +1,4 @@
-/* Removes what no effect depends on: values, lanes of values, stores to local variables that are
+/* Removes what no effect depends on: values, lanes of values, stores to variables that are
  * never read, and whole selections and loops.
  *
  * One walk goes backwards, so that it meets most values after all their users. Only what turns out
@@ -22,7 +22,7 @@ typedef struct {
     uint32_t waiting; /* On a variable that is not live yet; `map` chains its stores. */
     uint32_t ahead;   /* Live, and the walk has yet to come to it, or never does. */
     uint32_t live;    /* On a label, it is for its construct. */
-    bool values_only, changed_values;
+    bool values_only, marks_types, changed_values, met_debug_info;
 } Pruner;
 
 static inline bool is_live(const Pruner *pruner, const IrInst *inst)
@@ -157,6 +157,8 @@ static IR_INLINE bool mark_operands(Pruner *pruner, IrInst *inst)
 {
     const unsigned harmless = IR_LANEWISE | IR_SPECULATABLE;
     Demand demand = inst->number;
+    if (pruner->marks_types && inst->type != &ir_no_type)
+        inst->type->stamp = pruner->ahead;
     if ((ir_effects(inst) & harmless) == harmless) {
         demand = ir_is_vector(inst->type) ? demand : EVERYTHING;
         for (unsigned i = 0; i < inst->count; i++)
@@ -210,11 +212,21 @@ static bool is_polling(IrInst *load)
     return true;
 }
 
+/* No other function can read them. */
+static void treat_own_globals_as_local(const Pruner *pruner, IrInstVector variables)
+{
+    ir_foreach (variables, variable) {
+        variable->stamp = pruner->waiting;
+        variable->map = nullptr;
+    }
+}
+
 /* A store to a local variable waits until that is live. */
 static bool store_is_root(Pruner *pruner, IrInst *store)
 {
     IrInst *root = ir_root(ir_pointer(store));
-    if (root->op != SpvOpVariable || is_live(pruner, root) || ir_is_global(root) ||
+    if (root->op != SpvOpVariable || is_live(pruner, root) ||
+        (ir_is_global(root) && root->stamp != pruner->waiting) ||
         (store->flags | root->flags) & IR_ORDERED)
         return true;
     store->map = root->stamp == pruner->waiting ? root->map : nullptr;
@@ -240,8 +252,10 @@ static bool terminator_is_root(const IrBlock *block)
 
 static bool is_root(Pruner *pruner, IrInst *inst)
 {
-    if (inst->op == IR_DEBUG)
+    if (inst->op == IR_DEBUG) {
+        pruner->met_debug_info = true;
         return false;
+    }
     if (pruner->values_only && !(ir_effects(inst) & IR_MERGEABLE))
         return inst->op != SpvOpPhi;
     if (inst->op == SpvOpStore)
@@ -366,34 +380,53 @@ static void skip_dead_constructs(const Pruner *pruner, const IrFunction *functio
     }
 }
 
-static bool prune(IrModule *module, IrFunction *function, bool values_only)
+/* Returns whether it left more to simplify. */
+static bool prune(Pruner *pruner, IrFunction *function, IrInstVector own_globals)
 {
+    IrModule *module = pruner->module;
     ir_update_cfg(module, function);
     IrArenaMark mark = ir_arena_mark(module->scratch);
-    Pruner pruner = {.module = module, .values_only = values_only};
-    pruner.passed = ir_new_stamp(module);
-    pruner.waiting = ir_new_stamp(module);
-    pruner.ahead = ir_new_stamp(module);
-    pruner.live = ir_new_stamp(module);
+    pruner->passed = ir_new_stamp(module);
+    pruner->waiting = ir_new_stamp(module);
+    pruner->ahead = ir_new_stamp(module);
+    pruner->live = ir_new_stamp(module);
+    treat_own_globals_as_local(pruner, own_globals);
     for (uint32_t i = function->blocks.count; i--;)
-        walk_back(&pruner, function->blocks.items[i]);
-    walk_back(&pruner, &function->variables);
+        walk_back(pruner, function->blocks.items[i]);
+    walk_back(pruner, &function->variables);
     if (ir_has_debug_info(module))
         ir_foreach_in_function (function, inst)
             if (inst->op == IR_DEBUG)
-                update_debug_info(&pruner, inst);
-    sweep_suspects(&pruner);
-    skip_dead_constructs(&pruner, function);
+                update_debug_info(pruner, inst);
+    sweep_suspects(pruner);
+    skip_dead_constructs(pruner, function);
     ir_arena_release(module->scratch, mark);
-    return pruner.changed_values;
+    return pruner->changed_values;
 }
 
 bool pass_prune(IrModule *module, IrFunction *function)
 {
-    return prune(module, function, false);
+    return prune(&(Pruner){.module = module}, function, (IrInstVector){});
 }
 
 bool pass_prune_values(IrModule *module, IrFunction *function)
 {
-    return prune(module, function, true);
+    return prune(&(Pruner){.module = module, .values_only = true}, function, (IrInstVector){});
+}
+
+void pass_prune_with_globals(IrUses uses, IrFunction *function)
+{
+    IrModule *module = uses.module;
+    if (module->functions.count > 1) {
+        pass_prune(module, function);
+        return;
+    }
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    Pruner pruner = {.module = module, .marks_types = true};
+    prune(&pruner, function, find_own_globals(module));
+    ir_arena_release(module->scratch, mark);
+    if (!pruner.changed_values && !pruner.met_debug_info && !ir_has_debug_info(module) &&
+        !ir_may_have_locations(module) && !module->has_notes_with_ids && function->is_leaf &&
+        function->cfg == IR_CFG_CURRENT)
+        ir_take_stamped_uses(uses, function, pruner.ahead, pruner.live);
 }

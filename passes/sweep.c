@@ -16,13 +16,14 @@ typedef struct {
     IrInstVector passed_over;
     /* Declarations follow what they refer to, so one walk from the last to the first finds most of
      * what is live. Until it is over, those ahead of it need not go on the list. */
-    const IrBlock *ahead; /* The first of two sections. */
+    const IrBlock *ahead; /* The first of three sections. */
     uint32_t live, passed, location;
+    uint32_t named; /* The stamp of declarations that the code names, or else `live`. */
 } Sweeper;
 
 static IR_INLINE void mark(Sweeper *sweeper, IrInst *inst)
 {
-    bool is_ahead = (uintptr_t)inst->block - (uintptr_t)sweeper->ahead <= sizeof(IrBlock);
+    bool is_ahead = (uintptr_t)inst->block - (uintptr_t)sweeper->ahead <= 2 * sizeof(IrBlock);
     if (IR_RARELY(!is_ahead || inst->stamp == sweeper->passed) && inst->stamp != sweeper->live)
         ir_push(sweeper->module->scratch, sweeper->pending, inst);
     inst->stamp = sweeper->live;
@@ -120,6 +121,8 @@ static void mark_code(Sweeper *sweeper, IrFunction *function)
         !ir_has_debug_info(sweeper->module))
         return;
     const IrUseLists *lists = ir_uses_of(sweeper->uses, function);
+    if (lists->stamp_of_others)
+        sweeper->named = lists->stamp_of_others;
     ir_foreach (lists->others, inst)
         mark(sweeper, inst);
     ir_foreach (lists->variables, variable)
@@ -141,10 +144,15 @@ static void propagate(Sweeper *sweeper)
     }
 }
 
+static bool is_marked(const Sweeper *sweeper, const IrInst *declaration)
+{
+    return declaration->stamp == sweeper->live || declaration->stamp == sweeper->named;
+}
+
 static void walk_declarations(Sweeper *sweeper, IrSection section)
 {
     for (IrInst *inst = sweeper->module->sections[section].last; inst; inst = inst->prev) {
-        if (inst->stamp == sweeper->live || is_root(inst, sweeper->features, sweeper->preserve)) {
+        if (is_marked(sweeper, inst) || is_root(inst, sweeper->features, sweeper->preserve)) {
             inst->stamp = sweeper->live;
             mark_uses(sweeper, inst);
             continue;
@@ -154,6 +162,19 @@ static void walk_declarations(Sweeper *sweeper, IrSection section)
         inst->stamp = sweeper->passed;
         ir_push(sweeper->module->scratch, sweeper->passed_over, inst);
     }
+}
+
+static void walk_tables(Sweeper *sweeper)
+{
+    ir_foreach (sweeper->module->tables, table) {
+        if (!is_marked(sweeper, table)) {
+            walk_declarations(sweeper, IR_TABLES);
+            return;
+        }
+        mark(sweeper, table->type);
+    }
+    ir_foreach (sweeper->module->table_operands, operand)
+        mark(sweeper, operand);
 }
 
 static void remove_if_dead(const Sweeper *sweeper, IrInst *inst)
@@ -182,8 +203,9 @@ static void mark_reachable(Sweeper *sweeper)
             mark(sweeper, &function->inst);
     propagate(sweeper);
     walk_declarations(sweeper, IR_GLOBALS);
+    walk_tables(sweeper);
     walk_declarations(sweeper, IR_FIXED);
-    static const IrBlock NOWHERE[2];
+    static const IrBlock NOWHERE[3];
     sweeper->ahead = NOWHERE;
     propagate(sweeper);
     ir_foreach_inst (&module->sections[IR_DEBUG_INFO], inst)
@@ -224,17 +246,19 @@ static void forget_what_is_gone(Sweeper *sweeper, IrBlock *list, IrInst **none)
     }
 }
 
-void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
+void pass_sweep_by(IrUses uses, unsigned features, PassPreserve preserve)
 {
+    IrModule *module = uses.module;
     ir_update_stale_cfgs(module);
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Sweeper sweeper = {.module = module,
                        .features = features,
                        .preserve = preserve,
-                       .uses = ir_start_uses(module),
+                       .uses = uses,
                        .ahead = &module->sections[IR_FIXED],
                        .live = ir_new_stamp(module),
                        .passed = ir_new_stamp(module)};
+    sweeper.named = sweeper.live;
     if (features & PASS_SWEEP_INTERFACES)
         pass_trim_interfaces_by(sweeper.uses, preserve);
     mark_reachable(&sweeper);
@@ -257,4 +281,9 @@ void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
             forget_what_is_gone(&sweeper, list, &none);
     }
     ir_arena_release(module->scratch, mark);
+}
+
+void pass_sweep(IrModule *module, unsigned features, PassPreserve preserve)
+{
+    pass_sweep_by(ir_start_uses(module), features, preserve);
 }

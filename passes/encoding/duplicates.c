@@ -17,7 +17,7 @@ static void use_merged_types(IrInst *inst, void *context)
     if (inst->op == SpvOpCopyLogical && ir_resolve(ir_arg(inst, 0)->type) == inst->type)
         inst->op = SpvOpCopyObject;
     if (inst->op == SpvOpTypeFunction)
-        *ir_values_slot(&module->interned, inst) = inst;
+        *ir_interned_slot(module, inst) = inst;
 }
 
 /* Returns whether it merged any of the declarations that `is_wanted` accepts. */
@@ -29,8 +29,9 @@ static IR_INLINE bool merge_interned(IrModule *module, bool (*is_wanted)(const I
         if (!is_wanted(inst))
             continue;
         resolve(inst);
-        IrInst **slot = ir_values_slot(&module->interned, inst);
-        if (*slot && ((*slot)->stamp == seen || (*slot)->block == &module->sections[IR_FIXED])) {
+        IrInst **slot = ir_interned_slot(module, inst);
+        if (*slot && ((*slot)->stamp == seen || (*slot)->block == &module->sections[IR_FIXED] ||
+                      (*slot)->block == &module->sections[IR_TABLES])) {
             ir_replace(inst, *slot);
             changed = true;
         } else {
@@ -56,7 +57,8 @@ void pass_merge_unique_types(IrModule *module)
 
 static bool is_plain_constant(const IrInst *inst)
 {
-    return ir_is_constant(inst) && !inst->flags;
+    bool is_derived = inst->op == SpvOpSpecConstantOp || inst->op == SpvOpSpecConstantComposite;
+    return (ir_is_constant(inst) || is_derived) && !inst->flags;
 }
 
 void pass_unify_constants(IrModule *module)

@@ -28,37 +28,53 @@ static Usage *usage_of(const Globals *globals, const IrInst *variable)
     return variable->stamp == globals->stamp ? variable->data : nullptr;
 }
 
-bool has_private_or_shared_memory(const IrModule *module)
+bool has_variable_in(const IrModule *module, uint32_t storage)
 {
     ir_foreach_inst (&module->sections[IR_GLOBALS], inst)
-        if (inst->op == SpvOpVariable && (ir_storage(inst) == SpvStorageClassPrivate ||
-                                          ir_storage(inst) == SpvStorageClassWorkgroup))
+        if (inst->op == SpvOpVariable && ir_storage(inst) == storage)
             return true;
     return false;
 }
 
-static bool start_usages(Globals *globals)
+bool has_private_or_shared_memory(const IrModule *module)
 {
-    bool found = false;
-    ir_foreach_inst (&globals->module->sections[IR_GLOBALS], inst) {
+    return has_variable_in(module, SpvStorageClassPrivate) ||
+           has_variable_in(module, SpvStorageClassWorkgroup);
+}
+
+IrInstVector find_own_globals(IrModule *module)
+{
+    IrInstVector variables = {};
+    uint32_t aliased = ir_new_stamp(module), kept = 0;
+    ir_foreach_inst (&module->sections[IR_GLOBALS], inst) {
+        if (inst->op == SpvOpSpecConstantOp || inst->op == SpvOpVariable)
+            ir_foreach_id (inst, i)
+                ir_arg(inst, i)->stamp = aliased;
         if (inst->op != SpvOpVariable)
             continue;
-        Usage *target = ir_initializer(inst) ? usage_of(globals, ir_initializer(inst)) : nullptr;
-        if (target)
-            *target = (Usage){.is_read = true, .must_stay_global = true};
         bool is_shared = ir_storage(inst) == SpvStorageClassWorkgroup;
         /* Laid-out Workgroup blocks overlay one another. */
-        if ((ir_storage(inst) != SpvStorageClassPrivate && !is_shared) ||
-            inst->flags & IR_ORDERED ||
-            (is_shared && ir_pointee(inst->type)->flags & IR_LAID_OUT) ||
-            ir_decoration(inst, SpvDecorationLinkageAttributes))
-            continue;
-        inst->stamp = globals->stamp;
-        inst->data = ir_new(globals->module->scratch, Usage, 1);
-        usage_of(globals, inst)->must_stay_global = is_shared;
-        found = true;
+        if ((ir_storage(inst) == SpvStorageClassPrivate ||
+             (is_shared && !(ir_pointee(inst->type)->flags & IR_LAID_OUT))) &&
+            !(inst->flags & IR_ORDERED) && !ir_decoration(inst, SpvDecorationLinkageAttributes))
+            ir_push(module->scratch, variables, inst);
     }
-    return found;
+    ir_foreach (variables, variable)
+        if (variable->stamp != aliased)
+            variables.items[kept++] = variable;
+    variables.count = kept;
+    return variables;
+}
+
+static bool start_usages(Globals *globals)
+{
+    IrInstVector variables = find_own_globals(globals->module);
+    ir_foreach (variables, variable) {
+        Usage *usage = variable->data = ir_new(globals->module->scratch, Usage, 1);
+        variable->stamp = globals->stamp;
+        usage->must_stay_global = ir_storage(variable) == SpvStorageClassWorkgroup;
+    }
+    return variables.count;
 }
 
 /* Most instructions that take pointers are plain accesses to other variables. */

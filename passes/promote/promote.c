@@ -79,6 +79,35 @@ IrInstVector find_accesses(IrModule *module, IrFunction *function)
     return accesses;
 }
 
+void pass_note_variable_users(IrModule *module, IrFunction *function)
+{
+    IrArenaMark mark = ir_arena_mark(module->scratch);
+    IrInstVector accesses = find_accesses(module, function);
+    ir_reserve(module->arena, function->variable_users, accesses.count);
+    ir_foreach (accesses, inst)
+        if (inst->op != SpvOpPhi && ir_is_ref(inst, 0) && ir_arg(inst, 0)->op == SpvOpVariable)
+            function->variable_users.items[function->variable_users.count++] = inst;
+    ir_arena_release(module->scratch, mark);
+}
+
+bool pass_may_promote(IrModule *module, IrFunction *function)
+{
+    if (!function->variable_users.items)
+        return true;
+    ir_update_cfg(module, function);
+    uint32_t used = ir_new_stamp(module), indexed = ir_new_stamp(module);
+    ir_foreach (function->variable_users, user) {
+        if (!user->block || !user->block->tree_size || ir_arg(user, 0)->stamp == indexed)
+            continue;
+        bool is_indexed = ir_is_chain(user) && user->count > 1 && !ir_is_constant(ir_arg(user, 1));
+        ir_arg(user, 0)->stamp = is_indexed ? indexed : used;
+    }
+    ir_foreach_inst (&function->variables, variable)
+        if (variable->stamp == used)
+            return true;
+    return false;
+}
+
 bool pass_split_variables(IrModule *module, IrFunction *function, uint32_t max_members)
 {
     IrArenaMark mark = ir_arena_mark(module->scratch);

@@ -3,7 +3,7 @@
 #include "ir/cfg.h"
 #include "ir/debug.h"
 #include "ir/edges.h"
-#include "passes/passes.h"
+#include "passes/simplify/dependents.h"
 #include "passes/simplify/loads.h"
 
 enum { MAX_CONDITION_DEPTH = 32 };
@@ -165,6 +165,39 @@ static void check_debug_declaration(IrInst *inst)
         ir_remove(inst);
 }
 
+static IR_INLINE void simplify_inst(Simplifier *simplifier, IrInst *inst, bool changes_values,
+                                    bool tracks_memory)
+{
+    unsigned effects = ir_effects(inst);
+    if (inst->op == SpvOpPhi) {
+        simplify_phi(simplifier, inst);
+    } else if (effects & IR_REMOVABLE) {
+        if (inst->op == SpvOpSelect && simplifier->features & IR_FOLD_ALGEBRA)
+            use_known_condition(simplifier, inst);
+        if ((!changes_values || ir_simplify(&simplifier->builder, inst) == inst) &&
+            inst->op == SpvOpLoad && tracks_memory)
+            loads_visit(&simplifier->loads, inst);
+    } else if (effects & IR_TERMINATOR) {
+        simplify_terminator(simplifier, inst);
+    } else if (inst->op == IR_DEBUG) {
+        check_debug_declaration(inst);
+    } else if (tracks_memory) {
+        loads_visit(&simplifier->loads, inst);
+    }
+}
+
+static void simplify_what_is_awake(Simplifier *simplifier, IrBlock *block, uint32_t stamp)
+{
+    ir_foreach_inst (block, inst) {
+        if (inst->folds_tried > AWAKE)
+            continue;
+        IrInst *const *dependents = dependents_of(inst, stamp);
+        simplify_inst(simplifier, inst, true, false);
+        if (inst->is_fresh)
+            wake(dependents);
+    }
+}
+
 static void simplify_block(Simplifier *simplifier, IrBlock *block)
 {
     bool tracks_memory = simplifier->features & PASS_FORWARD_LOADS;
@@ -177,24 +210,8 @@ static void simplify_block(Simplifier *simplifier, IrBlock *block)
     }
     if (tracks_memory)
         loads_enter_block(&simplifier->loads, block, simplifier->features & PASS_MERGE_IN_BLOCK);
-    ir_foreach_inst (block, inst) {
-        unsigned effects = ir_effects(inst);
-        if (inst->op == SpvOpPhi) {
-            simplify_phi(simplifier, inst);
-        } else if (effects & IR_REMOVABLE) {
-            if (inst->op == SpvOpSelect && simplifier->features & IR_FOLD_ALGEBRA)
-                use_known_condition(simplifier, inst);
-            if ((!changes_values || ir_simplify(&simplifier->builder, inst) == inst) &&
-                inst->op == SpvOpLoad && tracks_memory)
-                loads_visit(&simplifier->loads, inst);
-        } else if (effects & IR_TERMINATOR) {
-            simplify_terminator(simplifier, inst);
-        } else if (inst->op == IR_DEBUG) {
-            check_debug_declaration(inst);
-        } else if (tracks_memory) {
-            loads_visit(&simplifier->loads, inst);
-        }
-    }
+    ir_foreach_inst (block, inst)
+        simplify_inst(simplifier, inst, changes_values, tracks_memory);
 }
 
 /* A loop's phis were seen before its body, which may since have shown that they never change. */
@@ -231,9 +248,15 @@ bool pass_simplify(IrModule *module, IrFunction *function, unsigned features)
     if (features & PASS_FORWARD_LOADS)
         loads_start(&simplifier.loads, module, function, features & PASS_FORWARD_ONLY_LOCALS);
     function->entry->label.stamp = simplifier.reached;
-    ir_foreach_block (function, block)
-        if (block->label.stamp == simplifier.reached)
+    ir_foreach_block (function, block) {
+        if (block->label.stamp != simplifier.reached)
+            continue;
+        if (function->dependents_stamp)
+            simplify_what_is_awake(&simplifier, block, function->dependents_stamp);
+        else
             simplify_block(&simplifier, block);
+    }
+    function->dependents_stamp = 0;
     revisit_loops(&simplifier, function);
     if (features & PASS_MERGE_VALUES)
         function->value_count = simplifier.values.count;
