@@ -61,7 +61,7 @@ static const Flag FLAGS[] = {
     STEP("--inline-entry-points-opaque", inline_calls, PASS_INLINE_OPAQUE, SETTLES | MOVES_HANDLES,
          "Inline the calls that pass or return resources, and others that are not legal as calls.",
          .may_apply = may_have_several_functions),
-    ON_FUNCTIONS("--merge-return", merge_returns, SETTLES | MOVES_HANDLES,
+    ON_FUNCTIONS("--merge-return", merge_returns, SETTLES | MOVES_HANDLES | COUNTS_EDITS,
                  "Leave each function with one return."),
     ON_MODULE("--wrap-opkill", pass_wrap_kills, 0,
               "Move each OpKill that a continue construct calls into a function of its own, so "
@@ -170,7 +170,7 @@ static const Flag FLAGS[] = {
          "Replace decoration groups by plain decorations, as is done whenever a module changes.",
          .needs = {SpvOpDecorationGroup}),
     ON_MODULE("--unify-const", pass_unify_constants, IGNORES_BODIES,
-              "Merge equal constants, whatever their names."),
+              "Merge equal constants and specialization operations, whatever their names."),
     ON_MODULE("--remove-duplicates", pass_remove_duplicates, IGNORES_BODIES | COUNTS_EDITS,
               "Merge equal types, decorations, capabilities, extensions and imports."),
 

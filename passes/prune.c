@@ -311,6 +311,8 @@ static void drop_unneeded_members(Pruner *pruner, IrInst *inst)
         if (is_gone(pruner, ir_arg(inst, i))) {
             ir_set_arg(inst, i, ir_undef(pruner->module, ir_arg(inst, i)->type));
             pruner->changed_values = true;
+        } else if (ir_is_global(ir_arg(inst, i)) && !is_live(pruner, ir_arg(inst, i))) {
+            ir_arg(inst, i)->stamp = pruner->ahead; /* It stays named, though it is not needed. */
         }
     }
 }

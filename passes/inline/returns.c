@@ -214,6 +214,7 @@ void merge_returns(IrModule *module, IrFunction *function)
         count += is_return(block->last) ? 1 + (block->header != nullptr) : 0;
     if (count <= 1)
         return;
+    module->edits++;
     IrArenaMark mark = ir_arena_mark(module->scratch);
     Returns returns = {.module = module, .function = function};
     bool is_structured = module->is_shader && !function->is_unstructured;

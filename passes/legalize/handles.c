@@ -14,6 +14,7 @@ static void inherit_non_uniform(IrModule *module, IrInst *inst)
             inst->flags |= IR_NON_UNIFORM;
     }
     module->is_repaired |= inst->flags != old_flags;
+    module->edits += inst->flags != old_flags;
 }
 
 static bool must_share_block(const IrInst *value)
@@ -69,5 +70,6 @@ bool place_handles(IrModule *module, IrFunction *function)
         if (may_consume_handles(inst))
             changed |= place_operands(module, inst, stamp, 0);
     }
+    module->edits += changed;
     return changed;
 }

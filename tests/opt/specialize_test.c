@@ -195,6 +195,73 @@ Test(specialize, a_prepared_module_shares_and_sweeps_the_constants_that_it_had)
     assert_no_match(module, " 555$");
 }
 
+static const char *table_of(const char *name, int first)
+{
+    const char *text = format_text("const int %s[] = {%d", name, first);
+    for (int i = 1; i < 40; i++)
+        text = format_text("%s, %d", text, first + i);
+    return format_text("%s};\n", text);
+}
+
+Test(specialize, a_prepared_module_keeps_just_the_tables_in_use)
+{
+    Module before = compute_glsl(format_text(
+        "layout(constant_id = 0) const int at = 0; layout(constant_id = 1) const int both = 0;\n"
+        "%s%s shared int tile[1002];\n"
+        "void main() { dst[0] = low[src[0]] + at; tile[src[0]] = 2007;\n"
+        "    if (both != 0) dst[1] = high[src[0]] + tile[src[1]]; else dst[1] = high[at]; }",
+        table_of("low", 1000), table_of("high", 2000)));
+    Module both = prepare_and_specialize(before, 1005, 1);
+    assert_output(both, "2008 4010", .input = "3 3");
+    assert_match_count(both, "OpConstant %int (1005|1002|2007)$", 3);
+    Module one = prepare_and_specialize(before, 9, 0);
+    assert_output(one, "1012 2009", .input = "3 3");
+    assert_match_count(one, "OpConstant %[a-z0-9_]+ 20[0-9][0-9]$", 1);
+    assert_match_count(one, "OpConstant %[a-z0-9_]+ 10[0-9][0-9]$", 40);
+    assert_no_match(one, "Workgroup$");
+}
+
+Test(specialize, a_prepared_module_folds_all_that_a_constant_reaches)
+{
+    Module before = compute_glsl(
+        "layout(constant_id = 0) const int scale = 1; layout(constant_id = 1) const int at = 0;\n"
+        "void main() { int t[3] = int[](src[0], src[1], src[2]);\n"
+        "    int n = (src[0] * scale + 4) * 3 - 12;\n"
+        "    if (n != 0) t[src[1] & 1] = 9;\n"
+        "    dst[0] = t[at] + n; }");
+    Module after = prepare_and_specialize(before, 0, 2);
+    assert_output(after, "7", .input = "5 6 7");
+    assert_no_match(after, "OpIMul|OpIAdd|OpBranch|OpVariable .* Function$");
+    assert_output(prepare_and_specialize(before, 1, 0), "24", .input = "5 6 7");
+}
+
+Test(specialize, a_constant_in_a_lane_that_is_never_read_stays_declared)
+{
+    Module before = compute_assembly(
+            .notes = "OpDecorate %a SpecId 0 OpDecorate %b SpecId 1",
+            .globals = "%pair = OpTypeVector %int 2 %odd = OpConstant %int 77 "
+                       "%a = OpSpecConstant %int 1 %b = OpSpecConstant %int 1",
+            .body = "%v = OpCompositeConstruct %pair %x %odd %w = OpCompositeConstruct %pair %y %a "
+                    "%m = OpIMul %pair %v %w %n = OpIMul %pair %m %m "
+                    "%r = OpCompositeExtract %int %n 0 OpStore %out0 %r OpStore %out1 %b");
+    assert_output(prepare_and_specialize(before, 5, 6), "36 6", .input = "2 3");
+    assert_output(optimize(before, "--specialize=0=5,1=6"), "36 6", .input = "2 3");
+}
+
+Test(specialize, equal_operations_on_constants_are_unified)
+{
+    Module before =
+        compute_assembly(.notes = "OpDecorate %a SpecId 0",
+                         .globals =
+                             "%a = OpSpecConstant %int 1 %p = OpSpecConstantOp %int IMul %a %c3 "
+                             "%q = OpSpecConstantOp %int IMul %a %c3 "
+                             "%r = OpSpecConstantOp %int IAdd %a %c3",
+                         .body = "%sum = OpIAdd %int %p %r OpStore %out0 %sum OpStore %out1 %q");
+    Module after = optimize(before, "--unify-const");
+    assert_opcode_count(after, SpvOpSpecConstantOp, 2);
+    assert_output(after, "23 15", .specialization = "0:5");
+}
+
 Test(specialize, a_prepared_module_keeps_pointers_that_are_declared_forward)
 {
     Module module = prepare_and_specialize(

@@ -5,7 +5,9 @@
 
 #include "tests/support/vulkan/device.h"
 
-enum { BINDINGS = 7, UNIFORM_BINDING = 6, SPECIALIZATION_IDS = 4 };
+enum { BINDINGS = 7, UNIFORM_BINDING = 6 };
+
+const uint32_t SPECIALIZED_VALUES[SPECIALIZATION_IDS] = {0, 2, 7, 0xFFFFFFFD};
 
 static const uint32_t BUFFER_AT_BINDING[BINDINGS] = {0, 1, 2, 3, 3, 1, 1};
 
@@ -212,18 +214,17 @@ static void fill_memory(void)
 
 static void process(spvopt_module shader, bool runs)
 {
-    static const uint32_t values[SPECIALIZATION_IDS] = {0, 2, 7, 0xFFFFFFFD};
     VkSpecializationMapEntry entries[SPECIALIZATION_IDS];
     for (uint32_t i = 0; i < SPECIALIZATION_IDS; i++)
-        entries[i] = (VkSpecializationMapEntry){i, i * sizeof *values, sizeof *values};
+        entries[i] = (VkSpecializationMapEntry){i, i * sizeof(uint32_t), sizeof(uint32_t)};
     bool draws = is_fragment_shader(shader);
     VkPipelineShaderStageCreateInfo stage = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
         .stage = draws ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_COMPUTE_BIT,
         .module = create_shader(shader),
         .pName = "main",
-        .pSpecializationInfo =
-            &(VkSpecializationInfo){SPECIALIZATION_IDS, entries, sizeof values, values}};
+        .pSpecializationInfo = &(VkSpecializationInfo){
+            SPECIALIZATION_IDS, entries, sizeof SPECIALIZED_VALUES, SPECIALIZED_VALUES}};
     fill_memory();
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     CHECK_VULKAN(vkBeginCommandBuffer(state.commands, &begin));

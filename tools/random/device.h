@@ -11,6 +11,10 @@ typedef struct {
     uint32_t words[BUFFERS * BUFFER_WORDS];
 } Memory;
 
+enum { SPECIALIZATION_IDS = 4 };
+/* By id. Every run sets them. */
+extern const uint32_t SPECIALIZED_VALUES[SPECIALIZATION_IDS];
+
 void start_device(void);
 
 /* Runs a compute shader as one workgroup, and a fragment shader on one row of pixels. */

@@ -42,4 +42,4 @@ class FlagLists:
         passes = [choices.pick(self.passes) for _ in range(choices.between(2, 24))]
         if "VariablePointers" in program.text:  # The pass refuses these.
             passes = [name for name in passes if name != "--graphics-robust-access"]
-        return [*lists, passes]
+        return [*lists, passes, ["--prepared", choices.pick(RECIPES[:2])]]

@@ -4,7 +4,7 @@
  * "error SIZE", then SIZE bytes of result or message.
  *
  *   assemble ENVIRONMENT   text to a valid module
- *   optimize FLAGS...      module to module
+ *   optimize FLAGS...      module to module; with --prepared, through spvopt_specialize
  *   disassemble            module to text
  *   run                    module to the content of the buffers
  *   compile                module to nothing, once the driver has made a pipeline of it
@@ -55,16 +55,37 @@ spvopt_module assemble_text(const char *environment, const char *text, size_t si
     return (spvopt_module){binary->code, binary->wordCount};
 }
 
+/* Sets the constants that the module has, which are those whose id is not refused. */
+static bool specialize(spvopt_optimizer *optimizer, const void *bytes, size_t size,
+                       spvopt_module *result)
+{
+    spvopt_prepared *prepared;
+    if (!spvopt_prepare(optimizer, bytes, size, &prepared))
+        return false;
+    spvopt_map_entry entries[SPECIALIZATION_IDS];
+    spvopt_specialization values = {0, entries, sizeof SPECIALIZED_VALUES, SPECIALIZED_VALUES};
+    for (uint32_t id = 0; id < SPECIALIZATION_IDS; id++) {
+        entries[values.entry_count++] =
+            (spvopt_map_entry){id, id * sizeof(uint32_t), sizeof(uint32_t)};
+        if (!spvopt_specialize(optimizer, prepared, &values, result) &&
+            strstr(spvopt_error(optimizer), "there is no specialization constant"))
+            values.entry_count--;
+    }
+    bool is_fine = spvopt_specialize(optimizer, prepared, &values, result);
+    spvopt_prepared_destroy(prepared);
+    return is_fine;
+}
+
 static void optimize(char *flags, const void *bytes, size_t size)
 {
     spvopt_optimizer *optimizer = spvopt_create();
     if (!optimizer)
         fail_test("out of memory");
-    bool is_fine = true;
+    bool is_fine = true, is_prepared = strstr(flags, "--prepared");
     for (char *flag; is_fine && (flag = strsep(&flags, " "));)
-        is_fine = spvopt_add_flag(optimizer, flag);
+        is_fine = !strcmp(flag, "--prepared") || spvopt_add_flag(optimizer, flag);
     spvopt_module result;
-    if (is_fine && spvopt_run(optimizer, bytes, size, &result))
+    if (is_fine && (is_prepared ? specialize : spvopt_run)(optimizer, bytes, size, &result))
         answer("ok", result.words, result.word_count * sizeof(uint32_t));
     else
         answer("error", spvopt_error(optimizer), strlen(spvopt_error(optimizer)));
