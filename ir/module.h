@@ -45,6 +45,7 @@ typedef struct {
     IrInst *glsl_import;
     IrBlock *spare_blocks;
     IrInst *recycled[5], *recycled_labels; /* Lists from ir_recycle; the first by operand count. */
+    uint32_t census_stamp;
     uint32_t spare_count, block_count;
     uint32_t next_id, stamp;
     uint32_t size;  /* Instructions made so far, for budgets. Debug information does not count. */

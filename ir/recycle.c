@@ -5,7 +5,7 @@
 
 IrCensus ir_take_census(IrModule *module, IrFunction *function)
 {
-    IrCensus census = {};
+    IrCensus census = {.stamp = module->census_stamp = ir_new_stamp(module)};
     /* These may refer to what has been removed, or to code from outside it. */
     if (ir_has_debug_info(module) || module->has_notes_with_ids)
         return census;
@@ -13,11 +13,11 @@ IrCensus ir_take_census(IrModule *module, IrFunction *function)
     uint32_t count = function->blocks.count;
     ir_foreach_in_function (function, inst)
         count++;
-    ir_reserve(module->scratch, census, count);
+    ir_reserve(module->scratch, census.records, count);
     ir_foreach_block (function, block) {
-        census.items[census.count++] = &block->label;
+        census.records.items[census.records.count++] = &block->label;
         ir_foreach_inst (block, inst)
-            census.items[census.count++] = inst;
+            census.records.items[census.records.count++] = inst;
     }
     return census;
 }
@@ -39,14 +39,14 @@ static void stamp_what_remains(const IrFunction *function, uint32_t stamp)
 
 void ir_recycle(IrModule *module, IrFunction *function, IrCensus census)
 {
-    if (!census.count)
+    if (!census.records.count || census.stamp != module->census_stamp)
         return;
     ir_update_cfg(module, function);
     uint32_t stamp = ir_new_stamp(module);
     stamp_what_remains(function, stamp);
     /* Backwards, so that they are handed out in their old order, which suits the caches. */
-    for (uint32_t i = census.count; i--;) {
-        IrInst *inst = census.items[i];
+    for (uint32_t i = census.records.count; i--;) {
+        IrInst *inst = census.records.items[i];
         if (inst->stamp == stamp || inst->count >= IR_LENGTH(module->recycled))
             continue;
         IrInst **list =

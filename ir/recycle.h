@@ -6,11 +6,15 @@
 #include "ir/module.h"
 
 /* The instructions and labels of a function at one time. It lies in the scratch arena. */
-typedef IrInstVector IrCensus;
+typedef struct {
+    IrInstVector records;
+    uint32_t stamp;
+} IrCensus;
 
 IrCensus ir_take_census(IrModule *module, IrFunction *function);
 
-/* Takes all of the census that is gone since. The caller may hold on to none of that. */
+/* Takes all of the census that is gone since. The caller may hold on to none of that. Only
+ * the latest census counts: an earlier one may list records that have been recycled. */
 void ir_recycle(IrModule *module, IrFunction *function, IrCensus census);
 
 #endif

@@ -10,6 +10,7 @@ status is 1 if spvopt failed on one.
 
 import argparse
 import math
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -188,23 +189,27 @@ class Suite:
         return results
 
     def specializing(self) -> Iterator[Row]:
-        yield "Set", "Modules", "spvopt ms", "spirv-opt ms", "Speed-up", "Instructions"
+        yield "Set", "Call", "Modules", "spvopt ms", "spirv-opt ms", "Speed-up", "Instructions"
         for modules in self.sets:
             paths = [path for path in self.usable[modules.name] if has_spec_constants(path)]
             if len(paths) < len(self.usable[modules.name]) / 2:
                 continue
             optimizer = self.tools(*modules.flags, "-O")[0]
             with tempfile.TemporaryDirectory() as folder:
-                command = [optimizer.program, *optimizer.flags, "--out-dir", folder, *paths]
-                subprocess.run(list(map(str, command)), check=True)
-                for module in Path(folder).glob("*.spv"):
+                for path in paths:
+                    module = Path(shutil.copy(path, folder))
                     unify_defaults(module)
-                tools = self.tools("--prepared")[0], self.tools(*SPECIALIZING.split())[1]
-                results = self.time_pair(Path(folder), tools, self.rounds)
-            ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
-            mine, theirs = self.totals(results, Metric.INSTRUCTIONS)
-            ratios = f"{peer / ours:.1f}", f"{mine / theirs:.3f}"
-            yield modules.name, len(results.modules), *_milliseconds(ours, peer), *ratios
+                    command = [optimizer.program, *optimizer.flags, module, "-o", module]
+                    subprocess.run(list(map(str, command)), check=True)
+                peer_tool = self.tools(*SPECIALIZING.split())[1]
+                for call, flag in ("first", "--prepared"), ("second", "--prepared-and-used"):
+                    tools = self.tools(flag)[0], peer_tool
+                    results = self.time_pair(Path(folder), tools, self.rounds)
+                    ours, peer = self.totals(results, Metric.IN_PROCESS_TIME)
+                    mine, theirs = self.totals(results, Metric.INSTRUCTIONS)
+                    ratios = f"{peer / ours:.1f}", f"{mine / theirs:.3f}"
+                    times = _milliseconds(ours, peer)
+                    yield modules.name, call, len(results.modules), *times, *ratios
 
     def cxx_layer(self) -> Iterator[Row]:
         yield "Set", "C++ layer ms", "C API ms", "Ratio"
@@ -328,7 +333,8 @@ def sections(suite: Suite) -> Iterator[tuple[str, str, Iterator[Row]]]:
     yield (
         "Specializing",
         "spvopt_specialize on prepared modules, against spirv-opt's passes for the same result. "
-        "Both start from spvopt's `-O` output, and give each constant its default.",
+        "Both start from spvopt's `-O` output, and give each constant its default. The first "
+        "call follows spvopt_prepare, which leaves the processor's caches cold for it.",
         suite.specializing(),
     )
     yield "The C++ layer", "`-O` in process, without validation.", suite.cxx_layer()

@@ -1,5 +1,6 @@
 /* Lets the worker drive spvopt. With the flag --prepared, a run is spvopt_specialize, which
- * gives each 32-bit or Boolean constant its default. */
+ * gives each 32-bit or Boolean constant its default. With --prepared-and-used, it is the second
+ * such call. */
 #include "opt/spvopt.h"
 #include "tools/bench/optimizer.h"
 
@@ -11,7 +12,7 @@ enum { HEADER_WORDS = 5, MAX_CONSTANTS = 256 };
 
 struct Optimizer {
     spvopt_optimizer *handle;
-    bool specializes;
+    bool specializes, times_second_call;
     spvopt_prepared *prepared;
     uint32_t count, results[MAX_CONSTANTS], values[MAX_CONSTANTS];
     spvopt_map_entry entries[MAX_CONSTANTS];
@@ -44,7 +45,9 @@ void optimizer_destroy(Optimizer *optimizer)
 bool optimizer_configure(Optimizer *optimizer, char **flags, size_t flag_count)
 {
     for (size_t i = 0; i < flag_count; i++) {
-        if (strcmp(flags[i], "--prepared") == 0)
+        bool is_used = strcmp(flags[i], "--prepared-and-used") == 0;
+        optimizer->times_second_call |= is_used;
+        if (is_used || strcmp(flags[i], "--prepared") == 0)
             optimizer->specializes = true;
         else if (!spvopt_add_flag(optimizer->handle, flags[i]))
             return false;
@@ -80,7 +83,7 @@ bool optimizer_prepare(Optimizer *optimizer, Words input)
         return false;
     for (size_t at = HEADER_WORDS; at < input.count; at += input.words[at] >> SpvWordCountShift)
         note_default(optimizer, input.words + at);
-    return true;
+    return !optimizer->times_second_call || optimizer_run(optimizer, input, &(Words){});
 }
 
 bool optimizer_run(Optimizer *optimizer, Words input, Words *output)

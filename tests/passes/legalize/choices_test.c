@@ -50,6 +50,33 @@ Test(legalize_choices, nested_branches)
                        "%join = OpLabel OpBranch %end %end = OpLabel"});
 }
 
+/* In a function this large, the records that one round of repairs drops serve the next. */
+Test(legalize_choices, hundreds_of_branches)
+{
+    enum { COUNT = 600 };
+    const char *body = START "OpStore %chosen %h0 %n0 = OpCopyObject %uint %me\n";
+    uint32_t numbers[] = {0, 1, 2, 3}, chosen[4] = {};
+    for (uint32_t i = 0; i < COUNT; i++) {
+        body = format_text("%1$s%%m%2$u = OpIMul %%uint %%n%2$u %%u5\n"
+                           "%%high%2$u = OpShiftRightLogical %%uint %%m%2$u %%u3\n"
+                           "%%n%3$u = OpIAdd %%uint %%m%2$u %%high%2$u\n"
+                           "%%is%2$u = OpULessThan %%bool %%n%3$u %%n%2$u\n"
+                           "OpSelectionMerge %%end%2$u None\n"
+                           "OpBranchConditional %%is%2$u %%then%2$u %%end%2$u\n"
+                           "%%then%2$u = OpLabel OpStore %%chosen %%h%4$u OpBranch %%end%2$u\n"
+                           "%%end%2$u = OpLabel\n",
+                           body, i, i + 1, i % 3);
+        for (unsigned lane = 0; lane < 4; lane++) {
+            uint32_t next = numbers[lane] * 5 + (numbers[lane] * 5 >> 3);
+            chosen[lane] = next < numbers[lane] ? i % 3 : chosen[lane];
+            numbers[lane] = next;
+        }
+    }
+    check_way(format_text("10%u0000 10%u0000 10%u0000 10%u0000", chosen[0], chosen[1], chosen[2],
+                          chosen[3]),
+              (Shader){.body = body});
+}
+
 Test(legalize_choices, early_return_and_out_parameter)
 {
     check_way("1020000 1010000 1020000 1010000",
