@@ -71,17 +71,28 @@ static IrChunk *new_chunk(IrArena *arena, size_t size)
     return chunk;
 }
 
+/* Takes the first chunk that is large enough out of the list, if there is one. */
+static IrChunk *take_fitting_chunk(IrChunk **link, size_t size)
+{
+    while (*link && (*link)->size <= size)
+        link = &(*link)->next;
+    IrChunk *chunk = *link;
+    if (chunk)
+        *link = chunk->next;
+    return chunk;
+}
+
 void ir_arena_advance(IrArena *arena, size_t size)
 {
     IrChunk **link = arena->current ? &arena->current->next : &arena->first;
-    IrChunk *chunk = *link;
-    if (!chunk || chunk->size <= size) {
-        /* Replacing the chunk that is too small keeps a reused arena from growing without end. */
-        IrChunk *larger = new_chunk(arena, size);
-        larger->next = chunk ? chunk->next : nullptr;
-        free_chunk(arena, chunk);
-        *link = chunk = larger;
+    IrChunk *chunk = take_fitting_chunk(link, size);
+    if (!chunk) {
+        /* Replacing a chunk that is too small keeps a reused arena from growing without end. */
+        chunk = new_chunk(arena, size);
+        free_chunk(arena, take_fitting_chunk(link, 0));
     }
+    chunk->next = *link;
+    *link = chunk;
     ir_arena_release(arena, (IrArenaMark){chunk->bytes, chunk});
 }
 
