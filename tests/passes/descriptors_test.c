@@ -1,7 +1,7 @@
 /* The bindings and names expected here are those that spirv-opt 2026.4 gives. What a test reads
  * from a descriptor tells its binding and element: see tests/support/run.h. */
 
-#include "tests/support/support.h"
+#include "tests/support/snippet.h"
 
 static void assert_bound(Module module, const char *name, unsigned binding)
 {
@@ -150,4 +150,15 @@ Test(descriptors, one_set_moves)
                                           "void main() { dst[0] = a; dst[1] = b; }"),
                              "--switch-descriptorset=1:3");
     assert_output(module, "3020000 2030000");
+}
+
+Test(descriptors, switching_sets_moves_a_resource_that_has_no_binding_yet)
+{
+    Module before =
+        compute_assembly(.env = "spv1.5", .notes = "OpDecorate %sampler DescriptorSet 1",
+                         .globals =
+                             "%type = OpTypeSampler %pointer = OpTypePointer UniformConstant %type "
+                             "%sampler = OpVariable %pointer UniformConstant");
+    assert_matches(optimize(before, "--switch-descriptorset=1:3"), "DescriptorSet 3");
+    assert_matches(optimize(before, "--switch-descriptorset=1:3 --compact-ids"), "DescriptorSet 3");
 }
