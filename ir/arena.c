@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #endif
 
-enum { CHUNK_SIZE = 120 << 10, LARGE_ARENA = 8 << 20, LARGE_CHUNK_SIZE = 16 << 20, PAGE = 4096 };
+enum { CHUNK_SIZE = 120 << 10, LARGE_ARENA = 24 << 20, LARGE_CHUNK_SIZE = 16 << 20, PAGE = 4096 };
 
 struct IrChunk {
     IrChunk *next;
@@ -40,9 +40,8 @@ void ir_heap_release(IrHeap heap, void *memory)
 static void free_chunk(IrArena *arena, IrChunk *chunk)
 {
     /* The caller's allocator may use the memory again without the sanitizer's knowledge. */
-    if (chunk)
-        ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
-    arena->capacity -= chunk ? chunk->size : 0;
+    ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    arena->capacity -= chunk->size;
     ir_heap_release(arena->heap, chunk);
 }
 
@@ -87,9 +86,11 @@ void ir_arena_advance(IrArena *arena, size_t size)
     IrChunk **link = arena->current ? &arena->current->next : &arena->first;
     IrChunk *chunk = take_fitting_chunk(link, size);
     if (!chunk) {
-        /* Replacing a chunk that is too small keeps a reused arena from growing without end. */
+        /* It takes the place of those that are too small, so that the arena grows no further than
+         * it must. */
+        for (size_t goal = arena->capacity; *link && arena->capacity + size > goal;)
+            free_chunk(arena, take_fitting_chunk(link, 0));
         chunk = new_chunk(arena, size);
-        free_chunk(arena, take_fitting_chunk(link, 0));
     }
     chunk->next = *link;
     *link = chunk;
