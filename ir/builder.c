@@ -5,6 +5,32 @@
 
 enum { MAX_DEPTH = 6, MAX_REWRITES = 12 };
 
+/* Some rules apply only while equal values are merged. */
+static unsigned folds_of(const IrBuilder *builder)
+{
+    return builder->folds | (builder->values ? IR_FOLD_ALL + 1 : 0);
+}
+
+/* What legality depends on is always looked at again: handles, and chains that may need joining or
+ * another storage class. */
+static IR_INLINE bool may_settle(const IrInst *inst)
+{
+    if (ir_effects(inst) & (IR_LANEWISE | IR_SPECULATABLE))
+        return !(inst->type->flags & IR_OPAQUE);
+    return ir_is_chain(inst) && inst->args[0].ref->op == SpvOpVariable &&
+           ir_storage(inst) == ir_word(inst->args[0].ref, 0);
+}
+
+static IR_INLINE bool is_settled(const IrBuilder *builder, const IrInst *inst)
+{
+    if (!inst->folds_tried || folds_of(builder) & ~inst->folds_tried || !may_settle(inst))
+        return false;
+    ir_foreach_id (inst, i)
+        if (inst->args[i].ref->is_fresh)
+            return false;
+    return true;
+}
+
 static IR_NO_INLINE IrInst *fold_repeatedly(const IrBuilder *builder, IrInst *inst)
 {
     IrBuilder inner = {.module = builder->module,
@@ -21,7 +47,7 @@ static IR_NO_INLINE IrInst *fold_repeatedly(const IrBuilder *builder, IrInst *in
     while ((folded = ir_fold(&inner, inst)) == inst && ++rewrites < MAX_REWRITES)
         continue;
     inst->is_fresh = rewrites || !inst->folds_tried;
-    inst->folds_tried = ir_folds_of(&inner);
+    inst->folds_tried = folds_of(&inner);
     /* The rules trust more than the verifier checks. In an invalid module, a value of another type
      * would break what it did check of the users. */
     return folded && ir_may_stand_for(folded->type, inst->type) ? folded : inst;
@@ -38,7 +64,7 @@ static IR_INLINE bool has_rules(const IrBuilder *builder, const IrInst *inst)
 IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst)
 {
     IrInst *value = inst;
-    if (ir_is_settled(builder, inst))
+    if (is_settled(builder, inst))
         inst->is_fresh = false;
     else if (has_rules(builder, inst) || ir_resolve_operands(inst))
         value = fold_repeatedly(builder, inst);

@@ -31,28 +31,6 @@ static inline IrBuilder ir_builder_before(IrModule *module, IrInst *inst)
     return (IrBuilder){module, inst->block, inst, inst->location, .folds = IR_FOLD_STRUCTURE};
 }
 
-/* Some rules apply only while equal values are merged. */
-static inline unsigned ir_folds_of(const IrBuilder *builder)
-{
-    return builder->folds | (builder->values ? IR_FOLD_ALL + 1 : 0);
-}
-
-/* Whether folding it again would be in vain. What legality depends on is always looked at again. */
-static IR_INLINE bool ir_is_settled(const IrBuilder *builder, const IrInst *inst)
-{
-    if (!inst->folds_tried || ir_folds_of(builder) & ~inst->folds_tried)
-        return false;
-    if (ir_effects(inst) & (IR_LANEWISE | IR_SPECULATABLE)
-            ? inst->type->flags & IR_OPAQUE
-            : !ir_is_chain(inst) || inst->args[0].ref->op != SpvOpVariable ||
-                  ir_storage(inst) != ir_word(inst->args[0].ref, 0))
-        return false;
-    ir_foreach_id (inst, i)
-        if (inst->args[i].ref->is_fresh)
-            return false;
-    return true;
-}
-
 /* Simplifies an instruction where it stands, with the builder's settings. Returns it, or the
  * value that has replaced it. */
 IrInst *ir_simplify(const IrBuilder *builder, IrInst *inst);

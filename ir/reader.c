@@ -310,7 +310,9 @@ static void read_merge(Reader *reader, IrBlock *block, IrInst *inst)
     IrInst **first = &reader->controls[is_loop][hints];
     if (*first)
         ir_take_back(reader->module->arena, inst, sizeof *inst + inst->count * sizeof *inst->args);
-    block->control = *first = *first ? *first : inst;
+    else
+        *first = inst;
+    block->control = *first;
 }
 
 static void read_in_block(Reader *reader, IrBlock *block, IrInst *inst)

@@ -17,8 +17,8 @@ typedef struct {
     IrModule *module;
     unsigned features;
     bool changed_values;
-    bool leaves_loose_ends; /* Such as blocks that nothing reaches, or phis for edges that are gone.
-                             */
+    /* Such as blocks that nothing reaches, or phis for edges that are gone. */
+    bool leaves_loose_ends;
 } Flattener;
 
 static void release_merge(Flattener *flattener, IrBlock *header)
@@ -75,7 +75,7 @@ static bool loop_has_one_way_out(const IrBlock *loop)
 static void dissolve_if_run_once(Flattener *flattener, IrBlock *header)
 {
     if (ir_is_switch_header(header) && header->last->count == 2 && !header->has_exits) {
-        flattener->leaves_loose_ends = true;
+        flattener->leaves_loose_ends = true; /* The selector loses a use. */
         release_merge(flattener, header);
         ir_set_branch(flattener->module, header, ir_target(header->last, 1));
         return;

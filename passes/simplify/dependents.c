@@ -12,6 +12,11 @@ static bool is_always_awake(const IrInst *inst)
            ir_effects(inst) & IR_TERMINATOR;
 }
 
+static bool may_be_woken(const IrInst *inst)
+{
+    return may_fold(inst) && !is_always_awake(inst);
+}
+
 static bool is_specialized(const IrInst *value)
 {
     return ir_effects(value) & IR_DECLARES_CONSTANT && !ir_is_constant(value);
@@ -20,8 +25,8 @@ static bool is_specialized(const IrInst *value)
 /* Stamps all that may change, with the number of its dependents. */
 static void count_dependents(IrInst *inst, unsigned folds, uint32_t stamp)
 {
-    bool is_awake = is_always_awake(inst), may_change = is_awake;
-    for (unsigned i = 0; may_fold(inst) && !is_always_awake(inst) && i < inst->count; i++) {
+    bool is_awake = is_always_awake(inst), may_change = false;
+    for (unsigned i = 0; may_be_woken(inst) && i < inst->count; i++) {
         IrInst *operand = ir_is_ref(inst, i) ? ir_arg(inst, i) : nullptr;
         is_awake |= operand && is_specialized(operand);
         if (operand && operand->stamp == stamp) {
@@ -61,7 +66,7 @@ void pass_note_dependents(IrModule *module, IrFunction *function, unsigned featu
     ir_foreach_in_function (function, inst)
         count_dependents(inst, features & IR_FOLD_ALL, stamp);
     ir_foreach_in_function (function, inst) {
-        if (may_fold(inst) && !is_always_awake(inst))
+        if (may_be_woken(inst))
             join_lists(inst, stamp);
         if (inst->stamp == stamp)
             start_list(module, inst);
